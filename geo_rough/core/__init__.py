@@ -1,0 +1,1 @@
+"""Rough sets on coded columns. No files and no geometry."""

@@ -1,0 +1,65 @@
+"""Rules compiled to tables: which rules hold for a row, and how far it is from each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .columns import Array
+from .rules import CategoryScale, Condition, Interval, NumericScale, OneOf, RuleSet, Scale
+
+WRONG_CATEGORY = 0.3
+UNKNOWN_VALUE = 0.15
+_LEAST_GAP = 1e-4
+
+
+def pack_bits(flags: Array) -> Array:
+    """Each row of flags as 64-bit words, the first flag lowest."""
+    padded = np.zeros((len(flags), -(-flags.shape[1] // 64) * 64), bool)
+    padded[:, : flags.shape[1]] = flags
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
+
+
+def _gaps(condition: Condition, scale: Scale) -> Array:
+    """What each bin of the attribute costs the condition: 0 where it holds."""
+    gaps = np.full(scale.size, WRONG_CATEGORY, np.float32)
+    gaps[-1] = UNKNOWN_VALUE
+    if isinstance(condition, OneOf) and isinstance(scale, CategoryScale):
+        accepted = set(condition.values)
+        gaps[:-2][[value in accepted for value in scale.categories]] = 0
+    elif isinstance(condition, Interval) and isinstance(scale, NumericScale):
+        edges = np.array([0, *scale.shares, 1])
+        middles = (edges[:-1] + edges[1:]) / 2
+        first, last = scale.span(condition)
+        gaps[:-1] = np.maximum(edges[first] - middles, middles - edges[last + 1]).clip(_LEAST_GAP)
+        gaps[first : last + 1] = 0
+    return gaps
+
+
+class Matcher:
+    """Rows come as one array of bins for each of the rule set's scales, in their order."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        costs = {
+            name: np.zeros((scale.size, len(rules)), np.float32)
+            for name, scale in rules.scales.items()
+        }
+        for index, rule in enumerate(rules):
+            for condition in rule.conditions:
+                name = condition.attribute
+                costs[name][:, index] += _gaps(condition, rules.scales[name])
+        self._costs = list(costs.values())
+        self._holds = [pack_bits(cost == 0) for cost in self._costs]
+
+    def holding(self, bins: Sequence[Array]) -> Array:
+        """For each row, one bit for each rule that matches in full."""
+        words: Array = self._holds[0].take(bins[0], axis=0)
+        for table, codes in zip(self._holds[1:], bins[1:], strict=True):
+            words &= table.take(codes, axis=0)
+        return words
+
+    def distances(self, bins: Sequence[Array]) -> Array:
+        """For each row and rule, the summed cost of the unmet conditions."""
+        total: Array = self._costs[0].take(bins[0], axis=0)
+        for table, codes in zip(self._costs[1:], bins[1:], strict=True):
+            total += table.take(codes, axis=0)
+        return total

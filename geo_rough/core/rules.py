@@ -1,0 +1,146 @@
+"""Rules, their measures, and the scales that say how far a value is from a condition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from .columns import Array, Category, Column, spell
+from .cuts import bin_numbers
+
+
+@dataclass(frozen=True)
+class Interval:
+    """above < value <= at_most. None leaves that side open."""
+
+    attribute: str
+    above: float | None = None
+    at_most: float | None = None
+
+
+@dataclass(frozen=True)
+class OneOf:
+    attribute: str
+    values: tuple[Category, ...]
+
+
+Condition: TypeAlias = Interval | OneOf
+
+
+@dataclass(frozen=True)
+class Rule:
+    """IF all conditions C THEN one of the classes D. Measures are counts on the training table."""
+
+    id: int
+    conditions: tuple[Condition, ...]
+    concludes: tuple[int, ...]
+    """Positions of the classes in D."""
+    counts: tuple[int, ...]
+    """For each class, the objects that meet the conditions."""
+    totals: tuple[int, ...]
+    """For each class, all its objects."""
+
+    @property
+    def support(self) -> int:
+        """|C ∩ D|"""
+        return sum(self.counts[code] for code in self.concludes)
+
+    @property
+    def certainty(self) -> float:
+        """The certainty factor, |C ∩ D| / |C|"""
+        return self.support / sum(self.counts)
+
+    cf = certainty
+
+    @property
+    def coverage(self) -> float:
+        """|C ∩ D| / |D|"""
+        return self.support / sum(self.totals[code] for code in self.concludes)
+
+    @property
+    def strength(self) -> float:
+        """|C ∩ D| / |U|"""
+        return self.support / sum(self.totals)
+
+
+@dataclass(frozen=True)
+class NumericScale:
+    """A quantity's bins. Gaps are measured in shares of the training rows."""
+
+    cuts: tuple[float, ...]
+    shares: tuple[float, ...]
+    """The share of training values at or below each cut."""
+    low: float
+    high: float
+    unit: str = ""
+    labels: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        """The number of bins. The last one holds missing values."""
+        return len(self.cuts) + 2
+
+    def bins(self, column: Column) -> Array:
+        return bin_numbers(column, self.cuts)
+
+    def span(self, interval: Interval) -> tuple[int, int]:
+        """The first and last bin of an interval."""
+        first = 0 if interval.above is None else self.cuts.index(interval.above) + 1
+        last = len(self.cuts) if interval.at_most is None else self.cuts.index(interval.at_most)
+        return first, last
+
+
+@dataclass(frozen=True)
+class CategoryScale:
+    categories: tuple[Category, ...]
+
+    @property
+    def size(self) -> int:
+        """The number of bins. The last two hold unseen categories and missing values."""
+        return len(self.categories) + 2
+
+    def bins(self, column: Column) -> Array:
+        if column.categories is None:
+            column = column.as_categories()
+        position = {spell(value): index for index, value in enumerate(self.categories)}
+        if self.categories and isinstance(self.categories[0], bool):
+            # Shapefiles and rasters keep booleans as 0 and 1.
+            position |= {str(int(value)): index for index, value in enumerate(self.categories)}
+        recode = [position.get(spell(value), self.size - 2) for value in column.categories or ()]
+        return np.array([*recode, self.size - 1], np.min_scalar_type(self.size)).take(column.values)
+
+
+Scale: TypeAlias = NumericScale | CategoryScale
+
+
+@dataclass(frozen=True, repr=False)
+class RuleSet:
+    """Rules, best first, with all that is needed to apply and to print them."""
+
+    rules: tuple[Rule, ...]
+    classes: tuple[Category, ...]
+    scales: Mapping[str, Scale] = field(hash=False)
+    """One for each attribute that the rules use."""
+    beta: float
+    row_name: str = "row"
+    names: tuple[str, ...] = ()
+    """A name for each class, where the classes are codes."""
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    def __getitem__(self, index: int) -> Rule:
+        return self.rules[index]
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return self.names or tuple(map(spell, self.classes))
+
+    def reordered(self, positions: Iterable[int]) -> RuleSet:
+        return replace(self, rules=tuple(self.rules[position] for position in positions))

@@ -1,0 +1,67 @@
+"""What geo_rough raises and warns. Each message is one line: the cause, then the cure."""
+
+import warnings
+from collections.abc import Iterable
+
+
+class GeoRoughError(Exception):
+    """The base of every error that bad input can cause."""
+
+
+class InputError(GeoRoughError, ValueError):
+    """A layer, field or option cannot be used as given."""
+
+
+class MissingFileError(GeoRoughError, FileNotFoundError):
+    """An input file does not exist."""
+
+
+class ModelError(InputError):
+    """A model file is damaged, or was written by a newer release."""
+
+
+class OutputError(GeoRoughError, OSError):
+    """An output cannot be written. An earlier output of that name is intact."""
+
+
+class CancelledError(GeoRoughError):
+    """The job was cancelled through its `Progress`."""
+
+
+class DataWarning(UserWarning):
+    """The job went on, but something in the data deserves a look."""
+
+
+class DataNote(DataWarning):
+    """Something that the job did to the data as a matter of course, such as leaving out an id."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def note(message: str) -> None:
+    warnings.warn(message, DataNote, stacklevel=2)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Names for a message, cut short where there are many."""
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def find_name(name: str, names: Iterable[str], what: str, where: str) -> str:
+    """The one of `names` that the user meant, whatever its case or surrounding spaces."""
+    known = list(names)
+    if name in known:
+        return name
+    alike = [other for other in known if other.strip().casefold() == name.strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    choices = f"use one of: {listing(alike or known, 80)}" if known else "it has none"
+    raise InputError(f"{where} has no {what} {name!r}; {choices}")

@@ -1,0 +1,61 @@
+"""The one object through which long work reports progress and is cancelled."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from .errors import CancelledError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Progress:
+    """Silent by default. A front end overrides `show` and `cancelled`."""
+
+    def show(self, stage: str, fraction: float) -> None:
+        """Called from the job's own thread, with a fraction from 0 to 1."""
+
+    def cancelled(self) -> bool:
+        return False
+
+    def report(self, stage: str, fraction: float) -> None:
+        if self.cancelled():
+            raise CancelledError("cancelled")
+        self.show(stage, fraction)
+
+    def track(self, stage: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+        self.report(stage, 0.0)
+        for done, item in enumerate(items, 1):
+            yield item
+            self.report(stage, done / total)
+
+
+SILENT = Progress()
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
+) -> Iterator[Result]:
+    """`work` on each item, in order. Few results wait at a time, which bounds memory."""
+    threads = min(threads or core_count(), len(items))
+    if threads <= 1:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    waiting: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

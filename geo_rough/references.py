@@ -1,0 +1,78 @@
+"""Paths with options, as QGIS writes them: `roads.gpkg|layername=primary`."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from .errors import InputError, MissingFileError, find_name
+
+_OPTIONS = ("layername", "crs", "x", "y", "encoding", "decimal")
+
+
+@dataclass(frozen=True)
+class FileReference:
+    path: Path
+    options: Mapping[str, str]
+
+    @staticmethod
+    def of(reference: object) -> FileReference | None:
+        """None where the reference is an object in memory."""
+        if isinstance(reference, FileReference):
+            return reference
+        if not isinstance(reference, str | os.PathLike):
+            return None
+        return FileReference.parse(reference)
+
+    @staticmethod
+    def parse(text: str | os.PathLike[str]) -> FileReference:
+        path, *pairs = os.fspath(text).split("|")
+        if (not path.isprintable() and not os.path.lexists(path.replace("\0", ""))) or "\0" in path:
+            raise InputError(f"the path {path!r} holds a control character; write \\ as /")
+        options = {}
+        for key, _, value in (pair.partition("=") for pair in pairs):
+            options[find_name(key, _OPTIONS, "option", f"the path {path}")] = value
+        return FileReference(Path(os.path.expanduser(path)), options)
+
+    def __str__(self) -> str:
+        return "|".join([self.path.as_posix(), *(f"{k}={v}" for k, v in self.options.items())])
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        layer = self.options.get("layername")
+        return f"{self.path}|layername={layer}" if layer else str(self.path)
+
+    def under(self, folder: Path) -> FileReference:
+        """As an absolute path, where a relative one starts from `folder`."""
+        return replace(self, path=Path(os.path.abspath(folder.resolve() / self.path)))
+
+    def relative_to(self, folder: Path) -> FileReference:
+        path, folder = self.path.parent.resolve() / self.path.name, folder.resolve()
+        # On Windows, no relative path leads to another drive.
+        return replace(
+            self, path=Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
+        )
+
+    def require(self) -> Path:
+        if not self.path.exists():
+            raise MissingFileError(f"{self.path} does not exist; check the path")
+        return self.path
+
+
+def read_text(path: Path, encoding: str | None = None, *, limit: int | None = None) -> str:
+    if not path.is_file():
+        raise MissingFileError(f"{path} does not exist, or is not a file; check the path")
+    if limit is not None and path.stat().st_size > limit:
+        raise InputError(f"{path} is larger than the limit of {limit >> 20} MB for such a file")
+    raw = path.read_bytes()
+    try:
+        return raw.decode(encoding or json.detect_encoding(raw))
+    except (UnicodeDecodeError, LookupError) as error:
+        cure = "save it as UTF-8" + (
+            "" if limit else f", or name its encoding: '{path}|encoding=cp1252'"
+        )
+        raise InputError(f"{path} is not {encoding or 'UTF-8'} text ({error}); {cure}") from None
