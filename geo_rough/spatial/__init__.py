@@ -1,0 +1,1 @@
+"""Grids, tiles and spatial attributes, above the backend protocol."""

@@ -1,0 +1,224 @@
+"""Attribute values for features and for cells. Training and classification both come here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.columns import Array, Column
+from ..errors import InputError, warn
+from ..progress import SILENT, Progress, map_threads
+from .grid import Grid, Window
+from .ground import point_map
+from .kinds import Attribute, Band, Inside, Relation, Share, Zone
+from .kinds.base import OwnAttribute, RasterAttribute, VectorAttribute
+from .placed import Cells, Features, check_crs, misses, overlaps
+from .rasters import AlignedRaster, BandReader, alignment
+from .sources import Sources
+from .zonal import Reader, Surface, at_cells, by_tile, in_order, zonal
+
+_FARTHEST_CELLS = 1 << 20
+
+
+def _vector_source(
+    attribute: VectorAttribute, rows: Features | Cells, sources: Sources
+) -> Features:
+    own = isinstance(rows, Features) and attribute.source is None
+    source = sources.features(rows.layer if own else attribute.source, attribute.where)  # type: ignore[union-attr]
+    check_crs(rows, source)
+    if isinstance(attribute, Inside | Relation | Share | Zone) and not overlaps(rows, source):
+        warn(misses(rows, source))
+    return source
+
+
+def _own_cells(name: str, rows: Features | Cells, sources: Sources, *, must_meet: bool) -> Cells:
+    own = Cells.of(sources.backend, sources.raster(name))
+    check_crs(rows, own)
+    if must_meet and not overlaps(rows, own):
+        raise InputError(misses(rows, own))
+    return own
+
+
+def _surface(
+    attribute: RasterAttribute, rows: Features | Cells, sources: Sources
+) -> tuple[Surface, Cells]:
+    own, *_ = (
+        _own_cells(name, rows, sources, must_meet=attribute.blanks_map)
+        for name, _ in attribute.inputs
+    )
+    bands = [
+        BandReader(
+            AlignedRaster(sources.backend, sources.raster(name), own.grid), sources.band(name, band)
+        )
+        for name, band in attribute.inputs
+    ]
+    return attribute.surface(bands, own), own
+
+
+def feature_columns(
+    attributes: Sequence[Attribute],
+    features: Features,
+    sources: Sources,
+    progress: Progress = SILENT,
+) -> dict[str, Column]:
+    columns = {}
+    by_grid: dict[Grid, list[tuple[RasterAttribute, Surface]]] = {}
+    for attribute in progress.track("Measuring attributes", attributes, len(attributes)):
+        if isinstance(attribute, OwnAttribute):
+            columns[attribute.name] = attribute.of(features)
+        elif isinstance(attribute, VectorAttribute):
+            source = _vector_source(attribute, features, sources)
+            columns[attribute.name] = attribute.for_features(features, source)
+        elif isinstance(attribute, RasterAttribute):
+            surface, own = _surface(attribute, features, sources)
+            grid = own.grid
+            if surface.endless:
+                grid, surface = _extended(surface, own, features)
+            by_grid.setdefault(grid, []).append((attribute, surface))
+    for grid, group in by_grid.items():
+        wanted = [(surface, attribute.statistic) for attribute, surface in group]
+        for (attribute, _), column in zip(
+            group, zonal(features, grid, wanted, progress), strict=True
+        ):
+            columns[attribute.name] = column
+    return {attribute.name: columns[attribute.name] for attribute in attributes}
+
+
+def _extended(surface: Surface, own: Cells, features: Features) -> tuple[Grid, Surface]:
+    """An endless surface on a grid that is grown to hold the features."""
+    west, south, east, north = features.bounds
+    x, y = np.meshgrid(np.linspace(west, east, 21), np.linspace(south, north, 21))
+    project = point_map(features.backend, features.crs, own.crs)
+    with np.errstate(invalid="ignore"):
+        cols, rows = own.grid.to_cells(*(project(x, y) if project else (x, y)))
+    if not (np.abs([cols, rows]) < _FARTHEST_CELLS).all():
+        raise InputError(misses(features, own))
+    window = Window.around(np.floor(rows), np.floor(cols))
+    if window.clipped(own.grid.window) == window:
+        return own.grid, surface
+    window = window.grown(2)
+    a, b, _, d, e, _ = own.grid.transform
+    c, f = map(float, own.grid.to_map(np.array(window.col), np.array(window.row)))
+    grid = replace(own.grid, width=window.width, height=window.height, transform=(a, b, c, d, e, f))
+    return grid, Surface(lambda part: surface.read(part.moved(window.row, window.col)))
+
+
+def _resampled(surface: Surface, own: Cells, cells: Cells) -> Reader:
+    """A derived surface on another grid: each cell takes the value under its centre.
+
+    Deriving first keeps a slope or a focal size the same, whatever the output grid.
+    """
+    if (shift := alignment(cells.backend, cells.grid, own.grid)) is not None:
+        return lambda window: surface.read(window.moved(*shift))
+    project = point_map(cells.backend, cells.crs, own.crs)
+    reach = own.grid.window.grown(_FARTHEST_CELLS if surface.endless else 0)
+
+    def read(window: Window) -> Column:
+        cols, rows = (
+            np.floor(v).ravel() for v in own.grid.to_cells(*cells.centres(window, project))
+        )
+        inside = np.flatnonzero(reach.holds(rows, cols))
+        rows, cols = rows[inside].astype(np.intp), cols[inside].astype(np.intp)
+        if not len(inside):
+            return surface.read(Window(0, 0, 1, 1)).ravel().lookup(np.full(window.shape, -1))
+        groups = by_tile(rows, cols)
+        parts = [at_cells(surface.read, rows[group], cols[group]) for group in groups]
+        column = in_order(parts, [inside[group] for group in groups], window.height * window.width)
+        return column.take(np.arange(len(column)).reshape(window.shape))
+
+    return read
+
+
+@dataclass(frozen=True)
+class Tile:
+    """Flat columns for some cells."""
+
+    columns: dict[str, Column]
+    bands: list[Column]
+    """Every band that the attributes read, whose nodata blanks the map."""
+
+    def take(self, cells: Array) -> "Tile":
+        columns = {name: column.take(cells) for name, column in self.columns.items()}
+        return Tile(columns, [band.take(cells) for band in self.bands])
+
+    def gaps(self, combine: np.ufunc) -> Array | None:
+        """Where any band, or every band, is nodata. None where there is no band."""
+        return combine.reduce([band.missing for band in self.bands]) if self.bands else None
+
+
+class CellColumns:
+    """The tile function: from a window to its attribute values. Safe to share between threads."""
+
+    def __init__(self, attributes: Sequence[Attribute], cells: Cells, sources: Sources) -> None:
+        self._names = [attribute.name for attribute in attributes]
+        self._readers: dict[str, Reader] = {}
+        self._plain: dict[str, tuple[str, tuple[int, bool]]] = {}
+        # The bands of one file are read in one call.
+        self._bands: dict[str, list[tuple[int, bool]]] = {}
+        for attribute in attributes:
+            if attribute.features_only:
+                raise InputError(
+                    f"{attribute.name!r} ({attribute.kind}) describes features, not cells; "
+                    "work on a layer's features, or leave it out"
+                )
+            if isinstance(attribute, VectorAttribute):
+                source = _vector_source(attribute, cells, sources)
+                self._readers[attribute.name] = attribute.for_cells(cells, source)
+            elif isinstance(attribute, RasterAttribute):
+                self._add_raster(attribute, cells, sources)
+        self._rasters = {
+            name: AlignedRaster(sources.backend, sources.raster(name), cells.grid)
+            for name in self._bands
+        }
+        self.striped = any(sources.raster(name).striped for name in self._bands)
+
+    def _add_raster(self, attribute: RasterAttribute, cells: Cells, sources: Sources) -> None:
+        surface, own = _surface(attribute, cells, sources)
+        plain = type(attribute) is Band
+        for name, band in attribute.inputs if attribute.blanks_map else ():
+            wanted = sources.band(name, band).number, attribute.categorical or not plain
+            if wanted not in self._bands.setdefault(name, []):
+                self._bands[name].append(wanted)
+            if plain:
+                self._plain[attribute.name] = name, wanted
+        if not plain:
+            self._readers[attribute.name] = _resampled(surface, own, cells)
+
+    def _read_bands(self, window: Window) -> dict[tuple[str, tuple[int, bool]], Column]:
+        return {
+            (name, band): column.ravel()
+            for name, bands in self._bands.items()
+            for band, column in zip(bands, self._rasters[name].read(bands, window), strict=True)
+        }
+
+    def bands(self, window: Window) -> Tile:
+        """The bands alone, to see where the map would be blank."""
+        return Tile({}, list(self._read_bands(window).values()))
+
+    def __call__(self, window: Window) -> Tile:
+        bands = self._read_bands(window)
+        columns = {
+            name: bands[self._plain[name]]
+            if name in self._plain
+            else self._readers[name](window).ravel()
+            for name in self._names
+        }
+        return Tile(columns, list(bands.values()))
+
+    def at(self, rows: Array, cols: Array, progress: Progress = SILENT) -> Tile:
+        """The values of scattered cells."""
+
+        def read(group: Array) -> Tile:
+            window = Window.around(rows[group], cols[group])
+            return self(window).take(
+                (rows[group] - window.row) * window.width + cols[group] - window.col
+            )
+
+        groups = by_tile(rows, cols)
+        tiles = list(progress.track("Reading attributes", map_threads(read, groups), len(groups)))
+        columns = {
+            name: in_order([t.columns[name] for t in tiles], groups, len(rows))
+            for name in self._names
+        }
+        bands = zip(*(tile.bands for tile in tiles), strict=True)
+        return Tile(columns, [in_order(parts, groups, len(rows)) for parts in bands])

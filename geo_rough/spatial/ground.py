@@ -1,0 +1,150 @@
+"""Ground metres, whatever the units of the layers."""
+
+import numpy as np
+
+from ..core.columns import Array
+from ..errors import InputError, warn
+from .backend import Backend, PointMap
+from .grid import Grid, Window
+
+LONLAT = "+proj=longlat +datum=WGS84 +type=crs"
+_EQUATOR_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014
+_TRUE_ENOUGH = 0.0025  # In length, and so 0.5% in area.
+_PROMISED_ERROR, _WORST_ERROR = 0.005, 0.05
+_LATTICE_METRES = 500
+
+
+def point_map(backend: Backend, source: str | None, target: str | None) -> PointMap | None:
+    """None where coordinates stay as they are."""
+    if source is None or target is None or source == target:
+        return None
+    return backend.transformer(source, target)
+
+
+def metres_between(start: tuple[Array, Array], end: tuple[Array, Array]) -> Array:
+    """The length on the WGS 84 ellipsoid of short steps in longitude and latitude."""
+    latitude = np.radians((start[1] + end[1]) / 2)
+    squash = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2
+    east = np.radians((end[0] - start[0] + 180) % 360 - 180) * np.cos(latitude)
+    north = np.radians(end[1] - start[1]) * (1 - _ECCENTRICITY_SQUARED) / squash
+    return np.asarray(_EQUATOR_RADIUS / np.sqrt(squash) * np.hypot(east, north))
+
+
+def _unchanged(x: Array, y: Array) -> tuple[Array, Array]:
+    return x, y
+
+
+class Ground:
+    """The plane in which one region is measured.
+
+    It is the region's own CRS where that is in true metres. Otherwise it is a stereographic
+    projection about the nearest whole degree, so that layers of one place share it.
+    """
+
+    def __init__(self, backend: Backend, crs: str | None, x: Array, y: Array, name: str) -> None:
+        self._backend, self._own, self._name = backend, crs, name
+        self._plane, self._unit, self._error = crs, 1.0, 0.0
+        if crs is None:
+            warn(f"{name} has no CRS, so its units are taken to be metres")
+        elif (unit := backend.local_unit(crs)) is not None:
+            self._unit = unit
+        elif len(x):
+            self._choose_plane(crs, x, y)
+
+    def _choose_plane(self, crs: str, x: Array, y: Array) -> None:
+        lon, lat = (point_map(self._backend, crs, LONLAT) or _unchanged)(x, y)
+        if not (np.isfinite(lon).all() and (np.abs(lat) <= 90).all()):
+            raise InputError(
+                f"{self._name} has coordinates that its CRS cannot hold; correct its CRS"
+            )
+        self._error = self._distortion(crs, lon, lat)
+        if self._error > _TRUE_ENOUGH:
+            # Longitudes are unwrapped first, for regions across the antimeridian.
+            east = (lon - lon[0] + 180) % 360 - 180 + lon[0]
+            middle = [round((degrees.min() + degrees.max()) / 2) for degrees in (lat, east)]
+            local = "+proj=sterea +lat_0={} +lon_0={} +datum=WGS84 +type=crs".format(*middle)
+            if (error := self._distortion(local, lon, lat)) < self._error:
+                self._plane, self._error = local, error
+
+    def _distortion(self, crs: str, lon: Array, lat: Array) -> float:
+        """The worst relative error of short steps east and north."""
+        project = point_map(self._backend, LONLAT, crs) or _unchanged
+        lat = lat.clip(-89.9, 89.9)
+        x, y = project(lon, lat)
+        errors = []
+        for end in ((lon - np.copysign(1e-3, lon), lat), (lon, lat + 1e-3)):
+            end_x, end_y = project(*end)
+            with np.errstate(invalid="ignore"):
+                scale = np.hypot(end_x - x, end_y - y) / metres_between((lon, lat), end)
+            errors.append(np.nan_to_num(np.abs(scale - 1), nan=np.inf).max())
+        return float(max(errors))
+
+    def check_size(self) -> None:
+        """Before measuring in the plane: no plane is true over a continent."""
+        if self._error > _WORST_ERROR:
+            raise InputError(
+                f"{self._name} spans too much of the earth to measure in one plane; "
+                "split it into regions of up to 5,000 km across"
+            )
+        if self._error > _PROMISED_ERROR:
+            warn(f"{self._name} is so wide that distances at its edge may be {self._error:.1%} off")
+
+    def projection(self, crs: str | None) -> PointMap | None:
+        """From a CRS to the plane. None where it is the plane."""
+        step = point_map(self._backend, crs, self._plane)
+        if self._unit == 1:
+            return step
+        return lambda x, y: (x * self._unit, y * self._unit)
+
+    @property
+    def crs(self) -> str | None:
+        return self._plane
+
+    def cell_sizes(self, grid: Grid, rows: Array) -> tuple[Array, Array]:
+        """The width and height in metres of the cells in the middle of each row."""
+        middle, rows = np.full(len(rows), grid.width / 2), rows + 0.5
+        steps = [
+            (grid.to_map(middle - across, rows - down), grid.to_map(middle + across, rows + down))
+            for across, down in ((0.5, 0.0), (0.0, 0.5))
+        ]
+        if self._plane == self._own and self._error <= _TRUE_ENOUGH:
+            a, b, _, d, e, _ = grid.transform
+            width, height = np.hypot(a, d) * self._unit, np.hypot(b, e) * self._unit
+            return np.full(len(rows), width), np.full(len(rows), height)
+        lonlat = point_map(self._backend, self._own, LONLAT) or _unchanged
+        widths, heights = (metres_between(lonlat(*start), lonlat(*end)) for start, end in steps)
+        return widths, heights
+
+    def cell_size(self, grid: Grid) -> float:
+        """The longer side of the grid's middle cell, in metres."""
+        return float(np.max(self.cell_sizes(grid, np.array([grid.height // 2]))))
+
+
+def lattice_step(cell_metres: float) -> int:
+    """Cells between exactly projected points. Between them the error is about 5 mm."""
+    return int(np.clip(_LATTICE_METRES // cell_metres, 1, 32))
+
+
+def cell_centres(
+    grid: Grid, window: Window, project: PointMap | None, step: int
+) -> tuple[Array, Array]:
+    """The centres of a window's cells, projected at every `step`-th cell and interpolated between.
+
+    The lattice is fixed to the grid, so a cell's place does not depend on the window.
+    """
+    rows = np.arange(window.row, window.row + window.height)
+    cols = np.arange(window.col, window.col + window.width)
+    if project is None:
+        return grid.to_map(cols[None, :] + 0.5, rows[:, None] + 0.5)
+    knot_rows, knot_cols = (np.arange(n[0] // step, n[-1] // step + 2) * step for n in (rows, cols))
+    knots = project(*grid.to_map(knot_cols[None, :] + 0.5, knot_rows[:, None] + 0.5))
+    down, across = (rows - knot_rows[0]) // step, (cols - knot_cols[0]) // step
+
+    def interpolate(values: Array) -> Array:
+        lines = values[:, across] + np.diff(values, axis=1)[:, across] * (cols % step / step)
+        return np.asarray(
+            lines[down] + np.diff(lines, axis=0)[down] * (rows % step / step)[:, None]
+        )
+
+    with np.errstate(invalid="ignore"):
+        return interpolate(knots[0]), interpolate(knots[1])

@@ -1,0 +1,260 @@
+"""Attributes read or derived from a raster. Each is computed on the raster's own grid."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ...core.columns import Array, Column, dense_codes
+from ...errors import InputError, listing
+from ..class_distance import DistanceTransform
+from ..grid import Window
+from ..placed import Cells
+from ..rasters import BandReader
+from ..windows import box_sums, compass, gradient
+from ..zonal import Reader, Statistic, Surface
+from .base import RasterAttribute
+
+MOST_FOCAL_CELLS = 501
+_MOST_CLASSES = 1000
+_FEET = ("ft", "foot", "feet", "us survey foot", "us-ft")
+_CACHED_CELLS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Band(RasterAttribute):
+    """One band, by number or name."""
+
+    kind = "band"
+    _: KW_ONLY
+    band: int | str = 1
+
+    @property
+    def inputs(self) -> tuple[tuple[str, int | str], ...]:
+        return ((self.source, self.band),)
+
+    def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
+        return Surface(bands[0].read)
+
+
+@dataclass(frozen=True, init=False)
+class Raster(RasterAttribute):
+    """Every band of a raster, or those in `bands`. The path may be a glob, for one file a band."""
+
+    kind = "raster"
+    _: KW_ONLY
+    bands: tuple[int | str, ...] = ()
+
+    def __init__(self, source: Any = None, name: str = "", *, bands: Any = (), **options: Any):
+        object.__setattr__(self, "bands", bands)
+        super().__init__(name, source, **options)
+
+
+def _moving(read: Reader, halo: int, work: Callable[[Column, Window], Column]) -> Surface:
+    """`work` on a window and its halo, in runs of rows that fit the processor's cache."""
+
+    def read_derived(window: Window) -> Column:
+        outer = window.grown(halo)
+        column = read(outer)
+        runs = window.tiles(max(_CACHED_CELLS // outer.width, 16 * halo, 1), window.width)
+        return Column.join([work(column.take(run.grown(halo).within(outer)), run) for run in runs])
+
+    return Surface(read_derived)
+
+
+@dataclass(frozen=True)
+class _Terrain(Band):
+    _: KW_ONLY
+    z_factor: float | None = None
+    """Metres per unit of height. By default 1, or 0.3048 where the band says it is in feet."""
+
+    def derive(self, along_rows: Array, down_columns: Array, own: Cells) -> Column:
+        raise NotImplementedError
+
+    def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
+        in_feet = bands[0].info.unit.lower() in _FEET
+        factor = self.z_factor or (0.3048 if in_feet else 1.0)
+        widths, heights = (
+            size / factor for size in own.ground.cell_sizes(own.grid, np.arange(own.grid.height))
+        )
+
+        def work(column: Column, window: Window) -> Column:
+            rows = np.arange(window.row, window.row + window.height).clip(0, len(widths) - 1)
+            return self.derive(*gradient(column.floats(), widths[rows], heights[rows]), own)
+
+        return _moving(bands[0].read, 1, work)
+
+
+@dataclass(frozen=True)
+class Slope(_Terrain):
+    """Degrees, as gdaldem gives them. Missing at the raster's edge and beside nodata."""
+
+    kind = "slope"
+
+    @property
+    def unit(self) -> str:
+        return "°"
+
+    def derive(self, along_rows: Array, down_columns: Array, own: Cells) -> Column:
+        steepness = np.sqrt(along_rows * along_rows + down_columns * down_columns)
+        return Column((np.arctan(steepness) * (180 / np.pi)).astype(np.float32, copy=False))
+
+
+@dataclass(frozen=True)
+class Aspect(_Terrain):
+    """The compass sector that the slope faces, or `flat`."""
+
+    kind = "aspect"
+
+    @property
+    def holds_categories(self) -> bool:
+        return True
+
+    def derive(self, along_rows: Array, down_columns: Array, own: Cells) -> Column:
+        a, b, _, d, e, _ = own.grid.transform
+        wide, tall = -float(np.hypot(a, d)), -float(np.hypot(b, e))
+        east = along_rows * (a / wide) + down_columns * (b / tall)
+        return compass(east, along_rows * (d / wide) + down_columns * (e / tall), "flat")
+
+
+@dataclass(frozen=True)
+class Focal(Band):
+    """A statistic of the known cells in a square of `size` cells around each cell.
+
+    `share` is the percentage that hold one of the classes in `value`.
+    """
+
+    kind = "focal"
+    _: KW_ONLY
+    stat: Literal["mean", "std", "majority", "share"] = "mean"
+    size: int = 3
+    value: tuple[float, ...] = ()
+
+    def check(self) -> None:
+        if self.size % 2 == 0 or not 3 <= self.size <= MOST_FOCAL_CELLS:
+            raise InputError(f"size must be an odd number of cells from 3 to {MOST_FOCAL_CELLS}")
+        if bool(self.value) != (self.stat == "share"):
+            raise InputError("the stat 'share', and no other, takes the value of a class")
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.stat == "share" else ""
+
+    @property
+    def holds_categories(self) -> bool:
+        return self.categorical or self.stat == "majority"
+
+    def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
+        return _moving(bands[0].read, self.size // 2, lambda column, _: self._of(column))
+
+    def _cells(self, marked: Array) -> Array:
+        return box_sums(marked.astype(np.min_scalar_type(self.size**2)), self.size)
+
+    def _of(self, column: Column) -> Column:
+        known = ~column.missing
+        if self.stat == "majority":
+            return self._majority(column, known)
+        whole = known.all()
+        cells = np.float64(self.size**2) if whole else self._cells(known)
+        with np.errstate(invalid="ignore"):
+            if self.stat == "share":
+                result = 100.0 * self._cells(_among(column, self.value)).astype(np.float64) / cells
+            else:
+                values = (column.values if whole else np.where(known, column.values, 0)).astype(
+                    np.float64
+                )
+                result = box_sums(values, self.size) / cells
+                if self.stat == "std":
+                    squares = box_sums(values * values, self.size) / cells
+                    result = np.sqrt(np.maximum(squares - result * result, 0))
+        return Column(result.astype(np.float32))
+
+    def _majority(self, column: Column, known: Array) -> Column:
+        classes = dense_codes(column.values[known])[0]
+        if len(classes) > _MOST_CLASSES:
+            raise InputError(f"{self.name!r} takes a majority, but its raster holds quantities")
+        most = self._cells(np.zeros_like(known))
+        best = np.zeros(most.shape, np.min_scalar_type(len(classes)))
+        for position, value in enumerate(classes):
+            cells = self._cells((column.values == value) & known)
+            np.maximum(best, (cells > most) * best.dtype.type(position), out=best)
+            np.maximum(most, cells, out=most)
+        return Column(np.append(classes, classes.dtype.type(0)).take(best)).blank(most == 0)
+
+
+def _among(column: Column, classes: tuple[float, ...]) -> Array:
+    whole = column.values.dtype.kind != "f"
+    tests = [column.values == (int(code) if whole and code % 1 == 0 else code) for code in classes]
+    return np.asarray(np.logical_or.reduce(tests) & ~column.missing)
+
+
+@dataclass(frozen=True)
+class ClassDistance(Band):
+    """Metres from a cell's centre to the nearest centre of a cell of a class in `value`.
+
+    A feature takes the least over its cells.
+    """
+
+    kind = "class_distance"
+    blanks_map = False  # Rasterized roads often have nodata for "no road".
+    _: KW_ONLY
+    value: tuple[float, ...]
+
+    def check(self) -> None:
+        if not self.value:
+            raise InputError("it needs the value of a class")
+
+    @property
+    def unit(self) -> str:
+        return "m"
+
+    @property
+    def statistic(self) -> Statistic:
+        return self.zonal or "min"
+
+    def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
+        read = bands[0].read
+        transform = DistanceTransform(
+            own.grid, own.ground, lambda tile: _among(read(tile), self.value)
+        )
+        if transform.empty:
+            classes = listing(f"{code:g}" for code in self.value)
+            raise InputError(
+                f"{own.name} has no cell of class {classes}, which {self.name!r} needs"
+            )
+        return Surface(lambda window: Column(transform.read(window).round(3)), endless=True)
+
+
+@dataclass(frozen=True)
+class NormalizedDifference(RasterAttribute):
+    """(first - second) / (first + second) of two `bands`, such as NDVI from NIR and red.
+
+    Where each band is a file, `other` is the source of the second.
+    """
+
+    kind = "normalized_difference"
+    _: KW_ONLY
+    bands: tuple[int | str, ...] = (1, 1)
+    other: Any = None
+
+    def check(self) -> None:
+        if len(self.bands) != 2 or (self.other is None and self.bands[0] == self.bands[1]):
+            raise InputError("it needs two bands, as in bands = [4, 3], or an `other` raster")
+
+    @property
+    def sources(self) -> dict[str, Any]:
+        return super().sources | ({} if self.other is None else {"other": self.other})
+
+    @property
+    def inputs(self) -> tuple[tuple[str, int | str], ...]:
+        return (self.source, self.bands[0]), (self.other or self.source, self.bands[1])
+
+    def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
+        def read(window: Window) -> Column:
+            first, second = (band.read(window).floats() for band in bands)
+            total = first + second
+            total[total == 0] = np.nan
+            return Column(((first - second) / total).astype(np.float32, copy=False))
+
+        return Surface(read)

@@ -1,0 +1,54 @@
+"""An area of interest: polygons, or the cells of a raster that are neither 0 nor nodata."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from ..core.columns import Array, Column
+from ..errors import InputError
+from .backend import Backend, Layer
+from .evaluate import CellColumns, feature_columns
+from .grid import Window
+from .kinds import Band, Inside
+from .placed import Cells, Features, check_crs, misses, overlaps
+from .sources import Sources
+
+
+class Mask:
+    def __init__(self, backend: Backend, reference: object) -> None:
+        self._sources = Sources(backend, {"mask": reference})
+        data = self._sources.open("mask")
+        self.area: Features | Cells
+        if isinstance(data, Layer):
+            self.area = self._sources.features("mask", None)
+        else:
+            self.area = Cells.of(backend, data)
+        self._attribute = (Inside if isinstance(data, Layer) else Band)(
+            "mask", "mask", categorical=True
+        )
+
+    def _check(self, rows: Features | Cells) -> None:
+        check_crs(rows, self.area)
+        if not overlaps(rows, self.area):
+            raise InputError(misses(rows, self.area))
+
+    def features(self, features: Features) -> Array:
+        """Which features lie mostly inside."""
+        self._check(features)
+        return _inside(feature_columns([self._attribute], features, self._sources))
+
+    def cells(self, cells: Cells) -> Callable[[Window], Array]:
+        """Which cells of a window have their centre inside."""
+        read = self._reader(cells)
+        return lambda window: _inside(read(window).columns).reshape(window.shape)
+
+    def at(self, cells: Cells, rows: Array, cols: Array) -> Array:
+        return _inside(self._reader(cells).at(rows, cols).columns)
+
+    def _reader(self, cells: Cells) -> CellColumns:
+        self._check(cells)
+        return CellColumns([self._attribute], cells, self._sources)
+
+
+def _inside(columns: Mapping[str, Column]) -> Array:
+    return np.asarray((columns["mask"].values != 0) & ~columns["mask"].missing)
