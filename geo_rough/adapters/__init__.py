@@ -1,0 +1,1 @@
+"""The backend on geopandas, shapely, rasterio and pandas."""

@@ -1,0 +1,73 @@
+"""Writing tiled, compressed GeoTIFFs."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import rasterio
+import rasterio.shutil
+from rasterio._err import CPLE_BaseError
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+
+from ..core.columns import Array
+from ..spatial.backend import RasterFormat
+from ..spatial.grid import Grid, Window
+from .rasters import open_dataset, rasterio_window
+
+
+@contextmanager
+def write_geotiff(
+    path: Path, grid: Grid, form: RasterFormat
+) -> Iterator[Callable[[Window, Array], None]]:
+    first = path.with_name(f"plain-{path.name}") if form.cloud_optimized else path
+    try:
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            dataset = rasterio.open(
+                first,
+                "w",
+                driver="GTiff",
+                width=grid.width,
+                height=grid.height,
+                count=1,
+                dtype=form.dtype,
+                nodata=form.nodata,
+                crs=grid.crs,
+                transform=rasterio.Affine(*grid.transform),
+                tiled=True,
+                compress="deflate",
+                zlevel=1,
+                bigtiff="if_safer",
+            )
+        with dataset:
+            dataset.set_band_description(1, form.description)
+            if form.colours and form.dtype in ("uint8", "uint16"):
+                dataset.write_colormap(1, form.colours)
+            yield lambda window, values: dataset.write(values[None], window=rasterio_window(window))
+        _check_whole(first)
+        if form.cloud_optimized:
+            rasterio.shutil.copy(
+                first,
+                path,
+                driver="COG",
+                compress="deflate",
+                resampling="nearest",
+                bigtiff="if_safer",
+            )
+            rasterio.shutil.delete(first)
+            _check_whole(path)
+    except (RasterioError, CPLE_BaseError) as error:
+        raise OSError(f"{error.__cause__ or error}; is the disk full?") from error
+
+
+def _check_whole(path: Path) -> None:
+    """GDAL writes its last blocks on closing, where a full disk raises nothing."""
+    size = path.stat().st_size
+    with open_dataset(str(path)) as dataset:
+        for (row, col), _ in dataset.block_windows(1):
+            start, length = (
+                int(dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", 1) or 0)
+                for item in ("OFFSET", "SIZE")
+            )
+            if not length or start + length > size:
+                raise OSError("the file came out incomplete; is the disk full?")

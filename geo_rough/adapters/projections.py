@@ -1,0 +1,44 @@
+"""Coordinate systems, on pyproj. The import waits until a job has to compare two of them."""
+
+import functools
+from typing import Any
+
+from ..errors import InputError
+from ..spatial.backend import PointMap
+
+
+@functools.lru_cache(64)
+def _parse(text: str) -> Any:
+    import pyproj
+
+    try:
+        return pyproj.CRS.from_user_input(text)
+    except pyproj.exceptions.CRSError:
+        raise InputError(
+            f"{text[:60]!r} is not a CRS; write one as EPSG:32633, or as WKT"
+        ) from None
+
+
+def full_text(text: str) -> str:
+    return str(_parse(text).to_wkt())
+
+
+@functools.lru_cache(64)
+def transformer(source: str, target: str) -> PointMap | None:
+    import pyproj
+
+    start, end = _parse(source), _parse(target)
+    if start.equals(end, ignore_axis_order=True):
+        return None
+    try:
+        return pyproj.Transformer.from_crs(start, end, always_xy=True).transform
+    except pyproj.exceptions.ProjError:
+        raise InputError(
+            f"nothing leads from the CRS {start.name!r} to {end.name!r}; "
+            "assign the layers their true CRS"
+        ) from None
+
+
+def local_unit(crs: str) -> float | None:
+    parsed = _parse(crs)
+    return float(parsed.axis_info[0].unit_conversion_factor) if parsed.is_engineering else None

@@ -1,0 +1,147 @@
+"""The engine's tables, rules and models, with DataFrames, files and display added."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from ..adapters.backend import GeoBackend
+from ..core import rules, table
+from ..core.columns import Column
+from ..core.discretize import Bins, discretize
+from ..core.text import rules_text
+from ..errors import InputError, find_name, note
+from ..present.listings import format_rules, rule_rows
+from ..spatial.filters import field_of
+from ..spatial.sources import as_layer
+from ..workflow import model
+from ..workflow.labels import read_labels
+from ..workflow.model_file import save_model
+from ..workflow.tabulate import Tabulated, write_table
+
+Facade = TypeVar("Facade")
+
+
+def dressed(cls: type[Facade], value: Any, **changes: Any) -> Facade:
+    """An engine value as its facade class."""
+    return cls(**{each.name: getattr(value, each.name) for each in fields(value)} | changes)
+
+
+def to_frame(columns: Mapping[str, Column]) -> Any:
+    """Whole numbers and booleans stay so where some are missing."""
+    import pandas
+    import pyarrow
+
+    from ..adapters.arrow import to_array
+
+    nullable = {pyarrow.bool_(): pandas.BooleanDtype()}
+    series = {}
+    for name, column in columns.items():
+        array = to_array(column)
+        types = nullable | (
+            {array.type: pandas.Int64Dtype()} if pyarrow.types.is_integer(array.type) else {}
+        )
+        series[name] = array.to_pandas(types_mapper=types.get if array.null_count else None)
+    return pandas.DataFrame(series)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KnowledgeTable(table.KnowledgeTable):
+    """Rows described by attributes, and a decision. Its methods take values as they are.
+
+    >>> import pandas
+    >>> frame = pandas.DataFrame({"soil": ["clay", "clay", "sand"], "use": ["a", "b", "b"]})
+    >>> KnowledgeTable.from_frame(frame, target="use").approximate("b").lower
+    array([2])
+    """
+
+    origin: Tabulated | None = field(default=None)
+
+    @classmethod
+    def from_frame(
+        cls, frame: object, target: str | None = None, *, counts: str | None = None
+    ) -> Self:
+        """Every other column is an attribute. `counts` names one of row counts."""
+        with GeoBackend() as backend:
+            layer = as_layer(backend.open(frame, "the frame"), "a knowledge table")
+        target, counts = (
+            name and find_name(name, layer.fields, "field", layer.name) for name in (target, counts)
+        )
+        columns = {
+            name: field_of(layer, name) for name in layer.fields if name not in (target, counts)
+        }
+        repeats = np.ones(len(layer), np.int64)
+        if counts:
+            given = field_of(layer, counts)
+            if (
+                given.categories is not None
+                or not ((given.floats() >= 1) & (given.values % 1 == 0)).all()
+            ):
+                raise InputError(f"the counts in {counts!r} must be whole numbers from 1")
+            repeats = given.values.astype(np.int64)
+        decision = read_labels(layer, target) if target else None
+        whole = cls(columns, decision, repeats, target or "class", ids=np.arange(len(layer)))
+        if decision is None or not decision.missing.any():
+            return whole
+        note(f"left out of the table: rows with no label: {decision.missing.sum():,}")
+        return whole.take(np.flatnonzero(~decision.missing))
+
+    def to_frame(self) -> Any:
+        """A DataFrame with a column for each attribute, and the decision last."""
+        return to_frame(
+            {**self.columns, **({} if self.decision is None else {self.target: self.decision})}
+        )
+
+    def discretized(self, bins: Mapping[str, Bins | Sequence[float]] | None = None) -> Self:
+        """Quantities as bins: those given here or with the attribute, or else by entropy."""
+        chosen = {self._name(name): as_bins(choice) for name, choice in (bins or {}).items()}
+        usual = self.origin.bins if self.origin else {}
+        unbinned = {
+            name: each for name, each in usual.items() if self.columns[name].categories is None
+        }
+        return discretize(self, unbinned | chosen)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a table (.csv, .xlsx), or a layer of the rows' features or cell centres."""
+        with GeoBackend() as backend:
+            write_table(backend, self, path, self.origin)
+
+
+def as_bins(choice: Bins | Sequence[float] | str) -> Bins:
+    """Bins, from a list of breaks or the name of a method too."""
+    if isinstance(choice, Bins):
+        return choice
+    return Bins(method=choice) if isinstance(choice, str) else Bins(tuple(choice))
+
+
+@dataclass(frozen=True, repr=False)
+class Rules(rules.RuleSet):
+    """A sequence of rules, best first. Printing it gives one sentence a rule."""
+
+    def __repr__(self) -> str:
+        return rules_text(self)
+
+    def to_frame(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(rule_rows(self))
+
+    def format(self, form: str = "text") -> str:
+        """As text, csv, json, sql or qgis."""
+        return format_rules(self, form)
+
+
+@dataclass(frozen=True, repr=False)
+class Model(model.Model):
+    rules: Rules
+
+    @staticmethod
+    def of(fitted: model.Model) -> Model:
+        return dressed(Model, fitted, rules=dressed(Rules, fitted.rules))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        save_model(self, path)

@@ -1,0 +1,5 @@
+"""The geo-rough command."""
+
+from .commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,142 @@
+"""The options that name attributes, and their parsing."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+import click
+
+from ..core.discretize import METHODS, Bins
+from ..errors import InputError
+from ..spatial.kinds import Attribute, Distance, Field, Inside, Raster, Zone
+from ..workflow.rebinding import Rebinding
+from ..workflow.training import Training
+from ..workflow.training_cells import SAMPLE
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_VECTOR_KINDS = {"distance": Distance, "inside": Inside, "zone": Zone}
+
+
+def _many(flag: str, metavar: str, text: str) -> Any:
+    return click.option(flag, metavar=metavar, multiple=True, help=text)
+
+
+def _all_of(*options: Any) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+source_options = _all_of(
+    _many("--field", "NAME", "A field of the layer. To classify, NAME=OTHER reads another field."),
+    _many("--raster", "[NAME=]PATH", "Every band of a raster, or of a quoted glob."),
+    _many("--distance", "NAME=PATH", "Metres to the nearest feature."),
+    _many("--inside", "NAME=PATH", "Inside any polygon, or not."),
+    _many("--zone", "FIELD=PATH", "That field of the polygon underneath."),
+    click.option("--mask", metavar="PATH", help="The area of interest: polygons, or a raster."),
+    click.option("--grid", metavar="PATH", help="A raster whose grid to use, or a layer to cover."),
+    click.option(
+        "--cell-size", type=float, metavar="METRES", help="Square cells over the grid or mask."
+    ),
+)
+training_options = _all_of(
+    click.argument("training"),
+    click.option(
+        "--target", metavar="FIELD", help="The field of classes. A label raster needs none."
+    ),
+    click.option("--names", metavar="FIELD", help="The field that names the target's codes."),
+    source_options,
+    _many("--exclude", "NAME", "Leave an attribute out."),
+    _many("--categorical", "NAME", "Codes, not quantities ('all' for every attribute)."),
+    _many("--breaks", "NAME=C1,C2", "Your own cuts. Rules then use no others."),
+    _many("--bins", "NAME=METHOD[:N]", f"Cuts by one of: {', '.join(METHODS)}."),
+    _many("--labels", "NAME=A,B,C", "Names for the bins of --breaks or --bins."),
+    _many("--weight", "NAME=W", "Prior weight (default 1). The reduct prefers heavier ones."),
+    click.option(
+        "--per", type=click.Choice(["cell", "feature"], case_sensitive=False), help="What a row is."
+    ),
+    click.option("--sample", default=SAMPLE, show_default=True, help="The most cells to train on."),
+)
+
+
+def _split(text: str) -> tuple[str, str]:
+    """NAME=PATH, or a PATH alone, which may have `=` in its folders or options."""
+    name, equals, rest = text.partition("=")
+    unnamed = not equals or "|" in name or os.path.exists(text.partition("|")[0])
+    return ("", text) if unnamed else (name.strip(), rest)
+
+
+def _pairs(flag: str, texts: Iterable[str]) -> list[tuple[str, str]]:
+    pairs = [_split(text) for text in texts]
+    for name, value in pairs:
+        if not name or not value:
+            raise InputError(f"--{flag} takes NAME=VALUE, not {name or value!r}")
+    return pairs
+
+
+def _number(text: str, flag: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"--{flag} needs a number such as 2.5 where it has {text!r}") from None
+
+
+def _bins(options: Mapping[str, Any]) -> dict[str, Bins]:
+    given: dict[str, dict[str, Any]] = {}
+    for name, text in _pairs("breaks", options["breaks"]):
+        given.setdefault(name, {})["breaks"] = tuple(
+            _number(cut, "breaks") for cut in text.split(",")
+        )
+    for name, text in _pairs("bins", options["bins"]):
+        method, _, count = text.partition(":")
+        given.setdefault(name, {}).update(
+            method=method, count=_number(count, "bins") if count else None
+        )
+    for name, text in _pairs("labels", options["labels"]):
+        given.setdefault(name, {})["labels"] = tuple(label.strip() for label in text.split(","))
+    return {name: Bins(**choice) for name, choice in given.items()}
+
+
+def training_from(options: Mapping[str, Any]) -> Training:
+    attributes: list[Attribute] = [Field(name) for name in options["field"]]
+    attributes += [Raster(path, name) for name, path in map(_split, options["raster"])]
+    for flag, kind in _VECTOR_KINDS.items():
+        attributes += [kind(name, path) for name, path in _pairs(flag, options[flag])]
+    same = (
+        "target",
+        "names",
+        "exclude",
+        "categorical",
+        "per",
+        "mask",
+        "grid",
+        "cell_size",
+        "sample",
+    )
+    return Training(
+        options["training"],
+        attributes=attributes,
+        bins=_bins(options),
+        weights={
+            name: _number(text, "weight") for name, text in _pairs("weight", options["weight"])
+        },
+        **{key: options[key] for key in same},
+    )
+
+
+def rebinding_from(options: Mapping[str, Any]) -> Rebinding:
+    rasters = [_split(text) for text in options["raster"]]
+    named = [pair for flag in (*_VECTOR_KINDS, "source") for pair in _pairs(flag, options[flag])]
+    named += [(name, path) for name, path in rasters if name]
+    if len(dict(named)) < len(named):
+        raise InputError("a source is rebound twice; give each once")
+    return Rebinding(
+        sources=dict(named),
+        rasters=[path for name, path in rasters if not name],
+        fields=dict(_pairs("field", (text for text in options["field"] if "=" in text))),
+        keep=options["keep"],
+    )

@@ -1,0 +1,1 @@
+"""Results in other languages: SQL, QGIS expressions, CSV, GDAL attribute tables."""

@@ -1,0 +1,88 @@
+"""Colours and names for raster values, and the GDAL attribute table that carries them."""
+
+import colorsys
+import html
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+Colour: TypeAlias = tuple[int, int, int]
+
+UNCLASSIFIED_COLOUR = (40, 40, 40)
+REGION_COLOURS = ((215, 232, 240), (253, 184, 99), (202, 50, 50), UNCLASSIFIED_COLOUR)
+
+# People expect water to be blue, so the commonest land-cover words keep their usual colour.
+_BY_WORD = {
+    r"water|river|lake": (66, 134, 196),
+    r"wetland|marsh|swamp": (104, 188, 184),
+    r"forest|wood(land)?|tree": (36, 112, 60),
+    r"shrub(land)?|scrub": (158, 152, 78),
+    r"grass(land)?|herbaceous|pasture|meadow": (170, 210, 116),
+    r"crop(land)?|agricultur\w+|farm(land)?|arable": (236, 204, 92),
+    r"urban|built|developed|village|settlement|commercial": (204, 70, 62),
+    r"residential": (244, 186, 130),
+    r"industrial": (142, 108, 170),
+    r"bare|sediment|sand|rock": (200, 184, 160),
+}
+_DISTINCT = (
+    *((78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161)),
+    *((237, 201, 72), (118, 183, 178), (156, 117, 95), (255, 157, 167), (150, 150, 150)),
+)
+
+
+class Entry(NamedTuple):
+    name: str
+    colour: Colour
+
+
+def class_colours(names: Sequence[str]) -> list[Colour]:
+    """A different colour for each class."""
+    usual: dict[int, Colour] = {}
+    for pattern, colour in _BY_WORD.items():
+        word = re.compile(
+            rf"(?<![a-z])(?<!non[ _-])(?<!not[ _-])({pattern})s?(?![a-z])", re.IGNORECASE
+        )
+        for index, name in enumerate(names):
+            if index not in usual and word.search(name):
+                usual[index] = colour
+                break
+    spare = [
+        colour
+        for colour in _DISTINCT
+        if all(
+            sum(abs(a - b) for a, b in zip(colour, used, strict=True)) > 110
+            for used in usual.values()
+        )
+    ]
+    spare += map(_around_the_wheel, range(len(names)))
+    return [usual.get(index) or spare.pop(0) for index in range(len(names))]
+
+
+def _around_the_wheel(step: int) -> Colour:
+    red, green, blue = colorsys.hsv_to_rgb(
+        step * 0.618 % 1, 0.45 + step % 3 * 0.2, 0.95 - step % 2 * 0.3
+    )
+    return round(red * 255), round(green * 255), round(blue * 255)
+
+
+def content_mark(content: str) -> str:
+    """Says that a raster is ours, and what it holds."""
+    return f'<MDI key="GEO_ROUGH">{content}</MDI>'
+
+
+def auxiliary_xml(content: str, legend: Mapping[int, Entry]) -> str:
+    """The text of `NAME.tif.aux.xml`. QGIS shows a raster with this table as labelled classes."""
+    lines = ["<PAMDataset>", f"<Metadata>{content_mark(content)}</Metadata>"]
+    if legend:
+        lines += ['<PAMRasterBand band="1">', '<GDALRasterAttributeTable tableType="thematic">']
+        # The numbers are GDAL's GDALRATFieldType and GDALRATFieldUsage.
+        fields = (("Value", 0, 5), ("Name", 2, 2), ("Red", 0, 6), ("Green", 0, 7), ("Blue", 0, 8))
+        for index, (name, kind, usage) in enumerate(fields):
+            definition = f"<Name>{name}</Name><Type>{kind}</Type><Usage>{usage}</Usage>"
+            lines.append(f'<FieldDefn index="{index}">{definition}</FieldDefn>')
+        for index, (value, entry) in enumerate(legend.items()):
+            name = html.escape(re.sub(r"[\x00-\x1f]", " ", entry.name), quote=False)
+            cells = "".join(f"<F>{cell}</F>" for cell in (value, name, *entry.colour))
+            lines.append(f'<Row index="{index}">{cells}</Row>')
+        lines += ["</GDALRasterAttributeTable>", "</PAMRasterBand>"]
+    return "\n".join([*lines, "</PAMDataset>", ""])

@@ -1,0 +1,57 @@
+"""The rules in each format that `geo-rough rules` prints."""
+
+import csv
+import io
+import json
+from typing import Any, Literal, get_args
+
+from ..core.rules import RuleSet
+from ..core.text import premise_text, rule_text, rules_text
+from ..errors import find_name
+from ..records import to_data
+from .expressions import case_expression
+from .spreadsheet import as_text
+
+RuleFormat = Literal["text", "csv", "json", "sql", "qgis"]
+
+
+def rule_rows(rules: RuleSet) -> list[dict[str, Any]]:
+    """One flat record a rule, with its conditions as text."""
+    return [
+        {
+            "id": rule.id,
+            "conditions": premise_text(rule, rules),
+            "decision": rules.classes[rule.concludes[0]],
+            **({"name": rules.names[rule.concludes[0]]} if rules.names else {}),
+            "cf": rule.cf,
+            "support": rule.support,
+            "coverage": rule.coverage,
+            "strength": rule.strength,
+        }
+        for rule in rules
+    ]
+
+
+def _json(rules: RuleSet) -> str:
+    records = [
+        row | {"conditions": to_data(rule.conditions), "text": rule_text(rule, rules)}
+        for row, rule in zip(rule_rows(rules), rules, strict=True)
+    ]
+    return json.dumps(records, indent=2, ensure_ascii=False)
+
+
+def _csv(rules: RuleSet) -> str:
+    rows, buffer = rule_rows(rules), io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerow(rows[0])
+    writer.writerows(
+        [as_text(v) if isinstance(v, str) else v for v in row.values()] for row in rows
+    )
+    return buffer.getvalue().removesuffix("\n")
+
+
+def format_rules(rules: RuleSet, form: str = "text") -> str:
+    form = find_name(form, get_args(RuleFormat), "format", "a rule listing")
+    if form in ("sql", "qgis"):
+        return case_expression(rules, "sql" if form == "sql" else "qgis")
+    return {"text": rules_text, "csv": _csv, "json": _json}[form](rules)

@@ -1,0 +1,16 @@
+"""Text that stays text when a spreadsheet opens a CSV file."""
+
+import re
+
+FORMULA = r"'*[=+\-@\t\r]"
+"""What a guarding apostrophe goes before. Guarded text matches too, so guards can be undone."""
+SIGNED_NUMBER = r"[+-]?[\d.,]*"
+
+
+def as_text(text: str) -> str:
+    risky = re.match(FORMULA, text) and not re.fullmatch(SIGNED_NUMBER, text)
+    return f"'{text}" if risky else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if re.match(f"'{FORMULA}", text) else text

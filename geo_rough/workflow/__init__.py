@@ -1,0 +1,1 @@
+"""The jobs that every front end calls, and the model and recipe files."""

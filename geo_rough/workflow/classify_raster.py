@@ -1,0 +1,135 @@
+"""The `classify` job for a grid: tiles on all cores, in bounded memory."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from ..core.columns import Array
+from ..errors import InputError, warn
+from ..present.legends import auxiliary_xml, content_mark
+from ..progress import SILENT, Progress, map_threads
+from ..spatial.backend import Backend, RasterFormat
+from ..spatial.evaluate import CellColumns
+from ..spatial.grid import Window
+from ..spatial.masks import Mask
+from ..spatial.placed import Cells
+from ..spatial.zonal import TILE
+from .classification import OUTPUTS, Classification
+from .grids import chosen_cells
+from .maps import map_style
+from .model import Model
+from .outputs import RASTER_SUFFIXES, check_output, sidecars, staged
+from .rebinding import Bound, rebind
+from .results import Result, Run
+
+_STRIPS = 256, 16_384
+
+
+def classify_raster(
+    backend: Backend, model: Model, job: Classification, progress: Progress = SILENT
+) -> Result:
+    """Write the classes, and beside them a raster for each other content."""
+    wanted, bound = job.contents, rebind(backend, model, job.rebinding)
+    for attribute in bound.attributes:
+        if attribute.features_only:
+            raise InputError(
+                f"the rules use {attribute.name!r}, which only features have; "
+                "give the LAYER to classify"
+            )
+    if job.output is None:
+        raise InputError("give a layer to classify, or the output of a map, such as 'map.tif'")
+    target = check_output(job.output, RASTER_SUFFIXES, []).path
+    area = None if job.mask is None else Mask(backend, job.mask)
+    usual = _usual_cells(backend, model, bound)
+    cells = chosen_cells(backend, job.grid, job.cell_size, area.area if area else usual) or usual
+    if cells is None:
+        raise InputError(
+            "the model has no raster to take a grid from; give a LAYER to classify, "
+            "--grid with a raster, or --cell-size with a --mask"
+        )
+    read, inside = CellColumns(bound.attributes, cells, bound.sources), area and area.cells(cells)
+    inputs = [*bound.sources.references.values(), *backend.opened()]
+    paths = [check_output(_path_of(target, content), (), inputs).path for content in wanted]
+    run = Run(model.rules, partial=job.partial)
+    styles = [map_style(content, model.rules, run.outcomes) for content in wanted]
+
+    def classify(window: Window) -> list[Array]:
+        skip = ~inside(window).ravel() if inside else np.zeros(1, bool)
+        if skip.all():
+            return [np.full(window.shape, style.values[-1]) for style in styles]
+        tile = read(window)
+        if (gaps := tile.gaps(np.logical_or)) is not None and gaps.any():
+            if job.fill_gaps:
+                gaps &= np.logical_and.reduce([column.missing for column in tile.columns.values()])
+            skip = skip | gaps
+        outcome = run(tile.columns, skip)
+        return [_look_up(style.values, outcome).reshape(window.shape) for style in styles]
+
+    shape = (job.tile_size, job.tile_size) if job.tile_size else _STRIPS if read.striped else TILE
+    windows = list(cells.grid.window.tiles(*shape))
+    with staged(target) as draft, ExitStack() as files:
+        writers = []
+        for content, style in zip(wanted, styles, strict=True):
+            path = _path_of(draft, content)
+            colours = {value: entry.colour for value, entry in style.legend.items()}
+            form = RasterFormat(
+                style.values.dtype.name, style.values[-1].item(), content, colours, job.cog
+            )
+            # Callbacks run last in, first out: this one once the raster is closed.
+            files.callback(
+                sidecars(path)[0].write_text, auxiliary_xml(content, style.legend), "utf-8"
+            )
+            writers.append(files.enter_context(backend.write_raster(path, cells.grid, form)))
+        tiles = progress.track(
+            "Classifying", map_threads(classify, windows, job.threads), len(windows)
+        )
+        for arrays, window in zip(tiles, windows, strict=True):
+            for write, values in zip(writers, arrays, strict=True):
+                write(window, values)
+    _remove_stale(target, [content for content in OUTPUTS if content not in wanted])
+    result = run.finish("cell", cells.grid.width * cells.grid.height, paths)
+    if not any(result.regions.values()):
+        warn(
+            f"every cell of {target} is nodata; check the mask and the rasters, or use --fill-gaps"
+        )
+    return result
+
+
+def _look_up(values: Array, outcome: Array) -> Array:
+    """In runs, because `take` first widens its indices to eight bytes each."""
+    result = np.empty(len(outcome), values.dtype)
+    for start in range(0, len(outcome), 1 << 16):
+        run = slice(start, start + (1 << 16))
+        values.take(outcome[run], out=result[run], mode="clip")
+    return result
+
+
+def _usual_cells(backend: Backend, model: Model, bound: Bound) -> Cells | None:
+    """The grid of the first raster that is rebound, or else the model's own."""
+    rasters = [name for name, source in model.sources.items() if source.bands]
+    used = {name for attribute in bound.attributes for name in attribute.sources.values()}
+    first = [name for name in rasters if name in bound.rebound]
+    if not first and model.grid is None:
+        # The file may have been replaced since training, so its grid is read anew.
+        first = [name for name in rasters[:1] if bound.available(name)] or [
+            n for n in rasters if n in used
+        ]
+    if first:
+        return Cells.of(backend, bound.sources.raster(first[0]))
+    return Cells(backend, model.grid, "the model's grid") if model.grid else None
+
+
+def _path_of(classes: Path, content: str) -> Path:
+    return classes if content == "class" else classes.with_stem(f"{classes.stem}_{content}")
+
+
+def _remove_stale(target: Path, contents: Sequence[str]) -> None:
+    """An earlier run's rule map would not match the new classes. Only our own files are removed."""
+    for content in contents:
+        path = _path_of(target, content)
+        marker = sidecars(path)[0]
+        if marker.is_file() and content_mark(content).encode() in marker.read_bytes():
+            for file in (path, *sidecars(path)):
+                file.unlink(missing_ok=True)

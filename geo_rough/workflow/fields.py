@@ -1,0 +1,129 @@
+"""Which of a layer's fields are worth learning from, and what is suspect about a column."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from ..core.columns import Column, count_pairs, dense_codes, number_in, spell
+from ..core.table import KnowledgeTable
+from ..errors import InputError, listing, note, warn
+from ..spatial.backend import Layer
+from ..spatial.filters import field_of
+
+RESULT_FIELDS = ("gr_class", "gr_name", "gr_cf", "gr_rule", "gr_region")
+_ALWAYS_ID = re.compile(
+    r"(ogc_)?fid|objectid(_\d+)?|oid_?|gid|(global|uu|gu)id|unnamed: \d+", re.IGNORECASE
+)
+_LIKE_ID = re.compile(
+    r"(?i:(.*[\W_])?(id|no|nr|index|key|pin|apn)|(parcel|plot|row|osm|point).?(id|num\w*))|.*[a-z]I[Dd]"
+)
+_ALWAYS_COORDINATE = re.compile(
+    r"lon|lng|lat|longitude|latitude|easting|northing|[xy][ _]?coord\w*"
+    r"|(coords?|point|utm|centroid)[ _.]?[xy]",
+    re.IGNORECASE,
+)
+
+
+def usable_fields(
+    layer: Layer, skip: Collection[str], codes: Collection[str]
+) -> tuple[list[str], dict[str, str]]:
+    """The fields to use by default, and the reason for leaving out each other one."""
+    used, left_out = [], {}
+    for name in (field for field in layer.fields if field not in skip):
+        column = field_of(layer, name)
+        if not layer.typed and not {name.casefold(), "all"} & set(codes):
+            check_stray_text(name, column, layer)
+        if reason := _useless(name, column, layer):
+            left_out[name] = reason
+            note(f"{name!r} is left out, as it is {reason}; name it as a field to use it")
+        else:
+            used.append(name)
+    return used, left_out
+
+
+def _useless(name: str, column: Column, layer: Layer) -> str | None:
+    values = column.values[~column.missing]
+    if name.casefold() in RESULT_FIELDS:
+        return "an earlier result"
+    if not len(values):
+        return "empty"
+    if column.categories is not None:
+        most = 0.5 if len(values) >= 50 else 0.9
+        distinct = len(values) >= 6 and len(column.categories) > most * len(values)
+        return "an identifier" if distinct or _ALWAYS_ID.fullmatch(name) else None
+    folded = {field.casefold() for field in layer.fields}
+    paired = name.casefold() in ("x", "y", "long") and (
+        {"x", "y"} <= folded or {"long", "lat"} <= folded
+    )
+    if paired or _ALWAYS_COORDINATE.fullmatch(name):
+        return "a coordinate"
+    if values.dtype.kind == "f" and not (values == np.rint(values)).all():
+        return None
+    counter = len(values) >= 5 and bool((np.diff(values) == 1).all())
+    named = _LIKE_ID.fullmatch(name) and len(dense_codes(values)[0]) > 0.9 * len(values)
+    return "an identifier" if counter or named or _ALWAYS_ID.fullmatch(name) else None
+
+
+def check_stray_text(name: str, column: Column, layer: Layer) -> None:
+    """One typo must not turn a column of measurements into categories."""
+    if column.categories is None:
+        return
+    numeric = np.array(
+        [number_in(spell(value).replace(",", ".")) is not None for value in column.categories]
+    )
+    known = column.values[~column.missing]
+    if numeric.sum() > 5 and not numeric.all() and numeric[known].mean() > 0.8:
+        row = int(np.flatnonzero(~column.missing & ~numeric[column.values])[0])
+        raise InputError(
+            f"{name!r} in {layer.name} holds numbers, but data row {row + 1} has "
+            f"{column.categories[column.values[row]]!r}; correct or empty that cell, or mark the "
+            "field as categorical"
+        )
+
+
+def as_quantities(name: str, column: Column) -> Column:
+    """Numbers that a layer keeps as text."""
+    if column.categories is None:
+        return column
+    numbers = [number_in(value) for value in column.categories]
+    if None in numbers:
+        stray = column.categories[numbers.index(None)]
+        raise InputError(
+            f"{name!r} must hold numbers, but it has {stray!r}; correct or empty that value"
+        )
+    return Column(np.array([*numbers, np.nan], np.float64)[column.values])
+
+
+def warn_about_columns(table: KnowledgeTable) -> None:
+    outcomes = table.outcomes()
+    baseline_errors = len(table) - np.bincount(outcomes).max()
+    for name, column in table.columns.items():
+        spellings: dict[str, list[str]] = {}
+        for value in column.categories or ():
+            spellings.setdefault(spell(value).casefold(), []).append(spell(value))
+        if alike := [" / ".join(group) for group in spellings.values() if len(group) > 1]:
+            warn(f"values of {name!r} that differ only in case are kept apart: {listing(alike, 5)}")
+        if column.missing.all():
+            warn(f"{name!r} has no value in any training row")
+        elif len(table) >= 20 and _errors_given(column, table) <= 0.02 * baseline_errors:
+            warn(
+                f"{name!r} alone determines the class, so it may give {table.target!r} away; "
+                "exclude it if it is not known where you will classify"
+            )
+
+
+def _errors_given(column: Column, table: KnowledgeTable) -> float:
+    """The rows outside their value's commonest class. Infinite where values hardly repeat."""
+    # A first look at some rows clears nearly every column of a large table.
+    for rows in (slice(None, None, len(table) // 2000 + 1), slice(None)):
+        codes, outcomes = column.take(rows).codes(), table.outcomes()[rows]
+        size = int(codes.max()) + 1
+        if size > len(codes) / 4:
+            return np.inf
+        errors = (
+            len(codes) - count_pairs(codes, outcomes, (size, len(table.classes))).max(axis=1).sum()
+        )
+        if errors > 0.05 * len(codes):
+            return np.inf
+    return float(errors)

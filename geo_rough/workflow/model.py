@@ -1,0 +1,70 @@
+"""A fitted model: its rules, what their attributes mean, and where the data was."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..core.rules import RuleSet
+from ..errors import counted, listing
+from ..spatial.grid import Grid
+from ..spatial.kinds import Attribute
+
+
+@dataclass(frozen=True)
+class Source:
+    reference: object
+    """None where the data was in memory when the model was saved."""
+    bands: tuple[str, ...] = ()
+    """A raster's band names, empty ones included. A vector layer has none."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What happened in training."""
+
+    rows: int
+    accuracy: float
+    """On the training rows, and so higher than on new ones."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    dropped: dict[str, int] = field(default_factory=dict)
+    blank_share: float | None = None
+    """The share of the grid where a raster that the rules use is nodata."""
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    target: str
+    attributes: tuple[Attribute, ...]
+    reduct: list[str]
+    rules: RuleSet
+    sources: Mapping[str, Source]
+    record: Record
+    grid: Grid | None = None
+    """The grid of training, where it is not simply that of the first raster source."""
+
+    def __repr__(self) -> str:
+        return (
+            f"Model({self.target!r}, {counted(len(self.rules), 'rule')} on {listing(self.reduct)})"
+        )
+
+    @property
+    def used(self) -> list[Attribute]:
+        """The attributes that some rule tests."""
+        return [attribute for attribute in self.attributes if attribute.name in self.rules.scales]
+
+    def summary(self) -> str:
+        record, rules = self.record, self.rules
+        totals = zip(rules.class_names, rules[0].totals, strict=True)
+        lines = {
+            "Trained on": counted(record.rows, rules.row_name),
+            "Classes": listing(f"{name} ({total:,})" for name, total in totals),
+            "Attributes": listing((each.name for each in self.attributes), 80),
+            "Left out": listing(f"{name} ({reason})" for name, reason in record.left_out.items()),
+            "Reduct": listing(self.reduct, 80),
+            "Rules": f"{len(rules):,}, right on {record.accuracy:.1%} "
+            f"of the training {rules.row_name}s",
+            "Nodata": f"blanks {record.blank_share:.1%} of the map; "
+            "--fill-gaps classifies what it can"
+            if record.blank_share
+            else "",
+        }
+        return "\n".join(f"{title + ':':<12}{text}" for title, text in lines.items() if text)

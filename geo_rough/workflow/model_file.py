@@ -1,0 +1,244 @@
+"""The model as one JSON file. docs/model-file.md describes the format."""
+
+import json
+import os
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from ..core.approximations import check_beta
+from ..core.columns import Category, spell
+from ..core.rules import CategoryScale, Condition, Interval, NumericScale, Rule, RuleSet, Scale
+from ..errors import InputError, ModelError, find_name
+from ..records import build, to_data
+from ..references import FileReference, read_text
+from ..spatial.grid import Grid
+from ..spatial.kinds import KINDS, Attribute, Raster
+from .model import Model, Record, Source
+from .outputs import check_output, write_text
+
+FORMAT, VERSION = "geo_rough model", 1
+_MOST_BYTES = 64 << 20
+_MOST_TABLE_CELLS = 100_000_000
+
+
+@dataclass(frozen=True)
+class _StoredRule:
+    conditions: tuple[Condition, ...]
+    decision: tuple[Category, ...]
+    counts: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _StoredSource:
+    path: str | None
+    bands: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Stored:
+    format: str
+    version: int
+    target: str
+    per: str
+    beta: float
+    classes: tuple[Category, ...]
+    class_names: tuple[str, ...]
+    class_totals: tuple[int, ...]
+    sources: dict[str, _StoredSource]
+    attributes: tuple[Any, ...]
+    reduct: tuple[str, ...]
+    scales: dict[str, Scale]
+    rules: tuple[_StoredRule, ...]
+    training: Record
+    grid: Grid | None = None
+
+
+def attribute_from(data: object, where: str) -> Attribute:
+    """An attribute from its `kind` and options, as models and recipes write it."""
+    options = dict(data) if isinstance(data, dict) else {}
+    kind = options.pop(next((key for key in options if key.casefold() == "kind"), "kind"), None)
+    if not isinstance(kind, str):
+        raise InputError(f"{where} needs a 'kind', one of: {', '.join(KINDS)}")
+    cls = KINDS[find_name(kind.replace("-", "_").replace(" ", "_"), KINDS, "kind", where)]
+    if cls is Raster and "name" not in map(str.casefold, options):
+        options["name"] = ""
+    return build(cls, options, where)
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    target = check_output(path, (), (source.reference for source in model.sources.values())).path
+    rules, folder = model.rules, target.resolve().parent
+    sources = {}
+    for name, source in model.sources.items():
+        file = FileReference.of(source.reference)
+        sources[name] = _StoredSource(str(file.relative_to(folder)) if file else None, source.bands)
+    stored = _Stored(
+        format=FORMAT,
+        version=VERSION,
+        target=model.target,
+        per=rules.row_name,
+        beta=rules.beta,
+        classes=rules.classes,
+        class_names=rules.names,
+        class_totals=rules[0].totals,
+        sources=sources,
+        attributes=tuple({"kind": a.kind, "name": a.name, **to_data(a)} for a in model.attributes),
+        reduct=tuple(model.reduct),
+        scales=dict(rules.scales),
+        rules=tuple(
+            _StoredRule(
+                rule.conditions, tuple(rules.classes[c] for c in rule.concludes), rule.counts
+            )
+            for rule in rules
+        ),
+        training=model.record,
+        grid=model.grid,
+    )
+    write_text(target, _layout(to_data(stored)))
+
+
+def _layout(data: dict[str, Any]) -> str:
+    """JSON with a line for each rule, attribute, scale and source, so that diffs can be read."""
+
+    def compact(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    entries = []
+    for key, value in data.items():
+        text = compact(value)
+        if key in ("attributes", "rules"):
+            text = "[\n    " + ",\n    ".join(map(compact, value)) + "\n  ]"
+        elif key in ("sources", "scales") and value:
+            lines = (f"{compact(name)}: {compact(item)}" for name, item in value.items())
+            text = "{\n    " + ",\n    ".join(lines) + "\n  }"
+        entries.append(f'  "{key}": {text}')
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    file = Path(path)
+    text = read_text(file, limit=_MOST_BYTES)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ModelError(
+            f"{file} is not a whole model file ({error}); fit the model again"
+        ) from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise ModelError(f"{file} is not a geo_rough model; make one with `geo-rough fit`")
+    if isinstance(data.get("version"), int) and data["version"] > VERSION:
+        raise ModelError(
+            f"{file} has format version {data['version']}, newer than this release's {VERSION}; "
+            "upgrade geo_rough"
+        )
+    try:
+        return _model(build(_Stored, data, "the model"), file.resolve().parent)
+    except InputError as error:
+        raise ModelError(
+            f"{file} is damaged: {error}; restore it, or fit the model again"
+        ) from None
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise InputError(problem)
+
+
+def _model(stored: _Stored, folder: Path) -> Model:
+    check_beta(stored.beta)
+    classes = stored.classes
+    _require(stored.version == VERSION and stored.rules, "it has no rules, or no known version")
+    _require(
+        len(set(map(spell, classes))) == len(classes) == len(stored.class_totals),
+        "its classes repeat or lack totals",
+    )
+    _require(
+        len(stored.class_names) in (0, len(classes)), "its class names do not match its classes"
+    )
+    attributes = tuple(
+        attribute_from(data, f"attribute {n}") for n, data in enumerate(stored.attributes, 1)
+    )
+    names = [attribute.name for attribute in attributes]
+    _require(len(set(names)) == len(names), "its attribute names repeat")
+    _require(
+        set(stored.scales) <= set(stored.reduct) <= set(names),
+        "its reduct or scales name an unknown attribute",
+    )
+    for attribute in attributes:
+        known = all(isinstance(s, str) and s in stored.sources for s in attribute.sources.values())
+        _require(
+            known and not isinstance(attribute, Raster), f"{attribute.name!r} has no known source"
+        )
+    for name, scale in stored.scales.items():
+        _require(_is_sound(scale), f"the scale of {name!r} is out of order")
+    size = len(stored.rules) * sum(scale.size for scale in stored.scales.values())
+    _require(
+        size <= _MOST_TABLE_CELLS and len(stored.rules) < 65_535, "it has too many rules and cuts"
+    )
+    rules = tuple(_rule(number, rule, stored) for number, rule in enumerate(stored.rules, 1))
+    sources = {
+        name: Source(source.path and FileReference.parse(source.path).under(folder), source.bands)
+        for name, source in stored.sources.items()
+    }
+    rule_set = RuleSet(rules, classes, stored.scales, stored.beta, stored.per, stored.class_names)
+    return Model(
+        stored.target,
+        attributes,
+        list(stored.reduct),
+        rule_set,
+        sources,
+        stored.training,
+        stored.grid,
+    )
+
+
+def _is_sound(scale: Scale) -> bool:
+    if isinstance(scale, CategoryScale):
+        return len(set(map(spell, scale.categories))) == len(scale.categories)
+    return (
+        len(scale.shares) == len(scale.cuts)
+        and len(scale.labels) in (0, len(scale.cuts) + 1)
+        and all(low < high for low, high in pairwise(scale.cuts))
+        and all(low <= high for low, high in pairwise((0, *scale.shares, 1)))
+    )
+
+
+def _rule(number: int, rule: _StoredRule, stored: _Stored) -> Rule:
+    where, totals = f"rule {number}", stored.class_totals
+    _require(
+        len(rule.decision) == 1 and rule.decision[0] in stored.classes,
+        f"{where} concludes no known class",
+    )
+    code = stored.classes.index(rule.decision[0])
+    _require(
+        len(rule.counts) == len(totals)
+        and rule.counts[code] > 0
+        and all(
+            0 <= count <= total < 2**40 for count, total in zip(rule.counts, totals, strict=True)
+        ),
+        f"the counts of {where} do not fit the class totals",
+    )
+    tested = {condition.attribute for condition in rule.conditions}
+    _require(0 < len(tested) == len(rule.conditions), f"{where} needs one condition an attribute")
+    for condition in rule.conditions:
+        fits = _fits(condition, stored.scales.get(condition.attribute))
+        _require(
+            fits,
+            f"the condition of {where} on {condition.attribute!r} is not on that attribute's scale",
+        )
+    return Rule(number, rule.conditions, (code,), rule.counts, totals)
+
+
+def _fits(condition: Condition, scale: Scale | None) -> bool:
+    if not isinstance(condition, Interval):
+        return isinstance(scale, CategoryScale) and set() < set(condition.values) <= set(
+            scale.categories
+        )
+    cuts = [cut for cut in (condition.above, condition.at_most) if cut is not None]
+    return (
+        isinstance(scale, NumericScale)
+        and set() < set(cuts) <= set(scale.cuts)
+        and cuts == sorted(set(cuts))
+    )

@@ -1,0 +1,228 @@
+"""The `table` job: layers to a knowledge table."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..core.columns import Array, Category, Column
+from ..core.discretize import Bins
+from ..core.table import KnowledgeTable
+from ..errors import InputError, listing, note, warn
+from ..progress import SILENT, Progress
+from ..spatial.backend import Backend, Layer, RasterData, Shapes
+from ..spatial.evaluate import CellColumns, feature_columns
+from ..spatial.filters import field_of
+from ..spatial.kinds import Field
+from ..spatial.kinds.base import RasterAttribute
+from ..spatial.masks import Mask
+from ..spatial.placed import Cells, Features, misses
+from ..spatial.sources import as_layer
+from .fields import as_quantities, check_stray_text, warn_about_columns
+from .grids import chosen_cells
+from .labels import class_names, read_labels
+from .outputs import LAYER_SUFFIXES, TABLE_SUFFIXES, check_output, write_layer
+from .training import Plan, Training, plan
+from .training_cells import LabelledCells, LabelRaster, under_features
+
+
+@dataclass(frozen=True, eq=False)
+class Tabulated:
+    """A knowledge table, and how it came about."""
+
+    table: KnowledgeTable
+    plan: Plan
+    cells: Cells | None = None
+    """The grid, where there is one."""
+    layer: Layer | None = None
+    """The training layer, unless the labels were a raster."""
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    names: Mapping[Category, str] = field(default_factory=dict)
+    inputs: Sequence[object] = ()
+    """The files that were read."""
+
+    @property
+    def row_name(self) -> str:
+        return "row" if self.layer is not None and not self.layer.has_geometry else self.plan.per
+
+    @property
+    def bins(self) -> dict[str, Bins]:
+        return {each.name: bins for each in self.plan.attributes if (bins := each.binning)}
+
+
+def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) -> Tabulated:
+    data = backend.open(training.layer, "the training data")
+    if isinstance(data, Layer):
+        as_layer(data, "the training data")
+    job = _Tabulation(backend, training, plan(backend, training, data), progress)
+    tabulated = job.from_layer(data) if isinstance(data, Layer) else job.from_raster(data)
+    return replace(tabulated, inputs=backend.opened())
+
+
+class _Tabulation:
+    def __init__(self, backend: Backend, training: Training, planned: Plan, progress: Progress):
+        self._backend, self._training, self._plan, self._progress = (
+            backend,
+            training,
+            planned,
+            progress,
+        )
+        self._mask = None if training.mask is None else Mask(backend, training.mask)
+        self._dropped: Counter[str] = Counter()
+
+    def _cells(self, labelled: Features | Cells) -> Cells | None:
+        """The user's grid, or else the first raster's, or else the label raster's."""
+        rasters = [
+            each.source for each in self._plan.attributes if isinstance(each, RasterAttribute)
+        ]
+        first = Cells.of(self._backend, self._plan.sources.raster(rasters[0])) if rasters else None
+        area = self._mask.area if self._mask else first or labelled
+        chosen = chosen_cells(self._backend, self._training.grid, self._training.cell_size, area)
+        return chosen or first or (labelled if isinstance(labelled, Cells) else None)
+
+    def from_raster(self, raster: RasterData) -> Tabulated:
+        own = Cells.of(self._backend, raster)
+        cells = self._cells(own) or own
+        labels = LabelRaster(raster, cells, self._mask.cells(cells) if self._mask else None)
+        found = labels.sample(self._training.sample, self._progress)
+        classes = found.labels.categories or ()
+        if cells.grid != own.grid:
+            tallies = LabelRaster(raster, own, None).count(self._progress)
+            classes = tuple({label: None for tally in tallies for label in tally})
+        return Tabulated(
+            self._checked(self._of_cells(found, cells, own), classes, own.name),
+            self._plan,
+            cells,
+            None,
+            +self._dropped,
+        )
+
+    def from_layer(self, layer: Layer) -> Tabulated:
+        labels, names = read_labels(layer, self._plan.target), {}
+        if self._training.names:
+            names = class_names(labels, field_of(layer, self._training.names), self._training.names)
+        if labels.missing.all():
+            raise InputError(f"{self._plan.target!r} in {layer.name} is empty; label some rows")
+        features = Features(self._backend, layer, self._keep(~labels.missing, "rows with no label"))
+        cells = self._cells(features)
+        if self._plan.per == "feature":
+            if self._mask:
+                kept = self._keep(self._mask.features(features), "rows outside the mask")
+                features = Features(self._backend, layer, features.rows[kept])
+            table = self._of_features(features, labels.take(features.rows))
+        elif cells is None:
+            raise InputError(
+                "rows can be cells only on a grid; add a raster, a grid or a cell size"
+            )
+        else:
+            size, own_labels = self._training.sample, labels.take(features.rows)
+            found = under_features(features, own_labels, cells, size, self._dropped, self._progress)
+            if self._mask and len(found.rows):
+                inside = self._mask.at(cells, found.rows, found.cols)
+                found = found.take(self._keep(inside, "cells outside the mask"))
+            table = self._of_cells(found, cells, features)
+        table = self._checked(table, labels.categories or (), layer.name, names)
+        return Tabulated(table, self._plan, cells, layer, +self._dropped, names)
+
+    def _keep(self, kept: Array, reason: str) -> Array:
+        self._dropped[reason] += int((~kept).sum())
+        return np.flatnonzero(kept)
+
+    def _of_features(self, features: Features, labels: Column) -> KnowledgeTable:
+        self._require_rows(len(features), features.name)
+        columns = feature_columns(
+            self._plan.attributes, features, self._plan.sources, self._progress
+        )
+        for each in self._plan.attributes:
+            if isinstance(each, Field) and not (each.categorical or features.layer.typed):
+                check_stray_text(each.name, columns[each.name], features.layer)
+        return self._table(columns, labels, features.rows)
+
+    def _of_cells(
+        self, found: LabelledCells, cells: Cells, labelled: Features | Cells
+    ) -> KnowledgeTable:
+        self._require_rows(len(found.rows), labelled.name)
+        read = CellColumns(self._plan.attributes, cells, self._plan.sources)
+        tile = read.at(found.rows, found.cols, self._progress)
+        if (blank := tile.gaps(np.logical_and)) is not None:
+            if blank.all():
+                raise InputError(f"every training cell is nodata: {misses(labelled, cells)}")
+            kept = self._keep(~blank, "cells that are nodata in every raster")
+            tile, found = tile.take(kept), found.take(kept)
+        locations = np.column_stack(cells.grid.to_map(found.cols + 0.5, found.rows + 0.5))
+        table = self._table(tile.columns, found.labels, found.features)
+        return replace(table, locations=locations, crs=cells.crs)
+
+    def _require_rows(self, rows: int, name: str) -> None:
+        if not rows:
+            raise InputError(f"no training rows are left of {name}: {self._dropped_text()}")
+
+    def _dropped_text(self) -> str:
+        return "; ".join(f"{reason}: {count:,}" for reason, count in (+self._dropped).items())
+
+    def _table(self, columns: dict[str, Column], labels: Column, ids: Array) -> KnowledgeTable:
+        for each in self._plan.attributes:
+            column = columns[each.name]
+            if each.binning:
+                columns[each.name] = as_quantities(each.name, column)
+            elif (
+                column.categories is not None
+                or each.categorical
+                or getattr(each, "holds_categories", False)
+            ):
+                columns[each.name] = column.as_categories()
+        units = {each.name: each.unit for each in self._plan.attributes if each.unit}
+        counts = np.ones(len(labels), np.int64)
+        return KnowledgeTable(
+            columns, labels.as_categories(), counts, self._plan.target, units, ids
+        )
+
+    def _checked(
+        self,
+        table: KnowledgeTable,
+        classes: tuple[Category, ...],
+        name: str,
+        names: Mapping[Category, str] | None = None,
+    ) -> KnowledgeTable:
+        if +self._dropped:
+            note(f"left out of training: {self._dropped_text()}")
+        if lost := [
+            repr((names or {}).get(label, label)) for label in classes if label not in table.classes
+        ]:
+            warn(
+                f"no training rows are left of the class {listing(lost)}, so it cannot be predicted"
+            )
+        if len(table.classes) < 2:
+            raise InputError(
+                f"{table.target!r} in {name} has only one class, {table.classes[0]!r}; "
+                "at least two are needed"
+            )
+        warn_about_columns(table)
+        return table
+
+
+def write_table(
+    backend: Backend, table: KnowledgeTable, output: object, origin: Tabulated | None
+) -> None:
+    """As a plain table, or as a layer of the rows' features or of the cells' centres."""
+    target = check_output(output, LAYER_SUFFIXES, origin.inputs if origin else ())
+    fields = {name: _booleans_as_numbers(column) for name, column in table.columns.items()}
+    if table.decision is not None:
+        fields[table.target] = table.decision
+    base: Layer | Shapes | None = None
+    if target.path.suffix.lower() not in TABLE_SUFFIXES:
+        if table.locations is not None:
+            base = backend.points(*table.locations.T)
+        elif origin and origin.layer is not None and table.ids is not None:
+            base = origin.layer.outlines(table.ids)
+    write_layer(backend, target, base, fields, table.crs)
+
+
+def _booleans_as_numbers(column: Column) -> Column:
+    values = column.categories or ()
+    return (
+        column.recoded([int(value) for value in values])
+        if values and isinstance(values[0], bool)
+        else column
+    )

@@ -1,0 +1,136 @@
+"""What to learn from, and the attributes that it comes to."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ..core.discretize import Bins
+from ..errors import InputError, find_name, listing
+from ..spatial.backend import Backend, Layer, RasterData
+from ..spatial.kinds import Attribute, Field
+from ..spatial.kinds.base import RasterAttribute
+from ..spatial.sources import Sources
+from .binding import bind
+from .fields import usable_fields
+from .training_cells import SAMPLE
+
+Per = Literal["cell", "feature"]
+
+
+@dataclass(frozen=True)
+class Training:
+    """Names in `exclude`, `categorical`, `bins` and `weights` are those of attributes."""
+
+    layer: object
+    """A vector layer, a table or a label raster."""
+    target: str | None = None
+    attributes: Sequence[Attribute] = ()
+    """With none, all the other fields."""
+    names: str | None = None
+    """The field that names each class, where the target holds codes."""
+    exclude: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    bins: Mapping[str, Bins] = field(default_factory=dict)
+    weights: Mapping[str, float] = field(default_factory=dict)
+    sources: Mapping[str, object] = field(default_factory=dict)
+    per: Per | None = None
+    mask: object = None
+    grid: object = None
+    cell_size: float | None = None
+    sample: int = SAMPLE
+
+    def __post_init__(self) -> None:
+        if self.per not in (None, "cell", "feature"):
+            raise InputError(f"per must be 'cell' or 'feature', not {self.per!r}")
+        if self.sample < 2:
+            raise InputError(f"sample must be a number of cells, not {self.sample}")
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: str
+    attributes: list[Attribute]
+    sources: Sources
+    left_out: dict[str, str]
+    per: Per
+
+
+def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan:
+    wanted = list(training.attributes)
+    left_out: dict[str, str] = {}
+    fields: Sequence[str] = ()
+    target = training.target or "class"
+    if isinstance(data, Layer):
+        fields = data.fields
+        if training.target is None:
+            raise InputError(f"name the target field of {data.name}, one of: {listing(fields, 80)}")
+        target = find_name(training.target, fields, "field", data.name)
+        if not wanted:
+            given = [target, *training.exclude, *filter(None, [training.names])]
+            skip = [find_name(name, fields, "field", data.name) for name in given]
+            used, left_out = usable_fields(
+                data, skip, [name.casefold() for name in training.categorical]
+            )
+            wanted = [Field(name) for name in used]
+        wanted = [
+            _spelled_as_in(data, each, target) if isinstance(each, Field) else each
+            for each in wanted
+        ]
+    attributes, sources = bind(backend, wanted, training.sources)
+    names = [attribute.name for attribute in attributes]
+    for name in training.exclude:
+        left_out[find_name(name, dict.fromkeys([*names, *fields]), "attribute", "the table")] = (
+            "excluded"
+        )
+    attributes = _adjusted([each for each in attributes if each.name not in left_out], training)
+    if not attributes:
+        raise InputError(
+            f"{data.name} gives no attribute to learn from; name a field, a raster or a distance"
+        )
+    for name, count in Counter([target, *(each.name for each in attributes)]).items():
+        if count > 1 or not name:
+            raise InputError(
+                f"two columns would be called {name!r}; give each attribute a name of its own"
+            )
+    return Plan(target, attributes, sources, left_out, _per(training, data, attributes))
+
+
+def _spelled_as_in(layer: Layer, attribute: Field, target: str) -> Field:
+    name = find_name(attribute.field or attribute.name, layer.fields, "field", layer.name)
+    if name == target:
+        raise InputError(f"{name!r} is the target, so it cannot be an attribute too")
+    return replace(attribute, field=name) if attribute.field else replace(attribute, name=name)
+
+
+def _adjusted(attributes: list[Attribute], training: Training) -> list[Attribute]:
+    by_name = {attribute.name: attribute for attribute in attributes}
+    if len(by_name) < len(attributes):
+        return attributes
+
+    def adjust(name: str, **changes: object) -> None:
+        name = find_name(name, by_name, "attribute", "the table")
+        by_name[name] = replace(by_name[name], **changes)  # type: ignore[arg-type]
+
+    for name, bins in training.bins.items():
+        adjust(name, breaks=bins.breaks, labels=bins.labels, method=bins.method, bins=bins.count)
+    for name, weight in training.weights.items():
+        adjust(name, weight=weight)
+    for name in training.categorical:
+        everything = [each.name for each in by_name.values() if not each.binning]
+        for each in everything if name == "all" else [name]:
+            adjust(each, categorical=True)
+    return list(by_name.values())
+
+
+def _per(training: Training, data: Layer | RasterData, attributes: list[Attribute]) -> Per:
+    if not isinstance(data, Layer):
+        if training.per == "feature":
+            raise InputError(f"{data.name} is a label raster, so its rows can only be cells")
+        return "cell"
+    rasters = [each for each in attributes if isinstance(each, RasterAttribute)]
+    gridded = rasters or training.grid is not None or training.cell_size is not None
+    of_features = any(each.features_only for each in attributes) or any(
+        each.zonal for each in rasters
+    )
+    return training.per or ("cell" if gridded and not of_features else "feature")
