@@ -146,15 +146,8 @@ def _write_with_gdal(layer: ArrowLayer, path: Path, name: str) -> None:
             pyogrio.write_arrow(
                 table, path, layer=name, driver=driver, layer_options=options, **geometry
             )
-            # Some drivers write their last bytes on closing, where a full disk raises nothing.
-            written = pyogrio.raw.read(
-                path,
-                layer=name if driver == "GPKG" else None,
-                columns=table.column_names[-1:],
-                return_fids=True,
-                skip_features=len(table) - 1,
-            )[1]
     except (DataSourceError, DataLayerError) as error:
         raise OSError(str(error)) from error
-    if len(written) != 1:
+    # SQLite rolls back when the disk is full, which leaves a sound file with too few rows.
+    if driver == "GPKG" and pyogrio.read_info(path, layer=name)["features"] != len(table):
         raise OSError("the file came out incomplete; is the disk full?")

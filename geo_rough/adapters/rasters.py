@@ -135,7 +135,7 @@ class GdalRaster:
         dtype, nodata = np.promote_types(self._types[band - 1], np.float32), self._nodata[band - 1]
         if self._path and dataset.count > 1:
             # A view of one band keeps that band's own nodata, and warps no other.
-            mask = f"&mask={self._alpha}" if self._alpha else ""
+            mask = f",{self._alpha}" if self._alpha else ""
             dataset = self._closed_later(open_dataset(f"vrt://{self._path}?bands={band}{mask}"))
         if (
             nodata is None

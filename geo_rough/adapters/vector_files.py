@@ -34,6 +34,8 @@ def read_vector(file: FileReference) -> ArrowLayer:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+    # GDAL 3.12's fast path for FlatGeobuf gives a corrupt array where a geometry is null.
+    pyogrio.set_gdal_config_options({"OGR_FLATGEOBUF_STREAM_BASE_IMPL": "YES"})
     try:
         with warnings.catch_warnings():
             # These concern only the declared geometry type and GeoJSON ids, neither of them used.

@@ -92,60 +92,60 @@ class DistanceTransform:
     def _strip(self, part: Window, columns: Array, widths: Array) -> Array:
         strip, last = part.row // _STRIP, len(self._above) - 1
         own = self._northing(np.arange(strip * _STRIP, (strip + 1) * _STRIP))
-        above = self._northing(self._above[np.clip(strip, 0, last), columns])
-        below = self._northing(self._below[np.clip(strip + 1, 0, last), columns])
-        rises = np.minimum(own[:, None] - above, below - own[:, None])
+        up = own[:, None] - self._northing(self._above[np.clip(strip, 0, last), columns])
+        down = self._northing(self._below[np.clip(strip + 1, 0, last), columns]) - own[:, None]
         if 0 <= strip < last:
             first = columns[0] // 8
             packed = self._bits[strip * _STRIP : (strip + 1) * _STRIP, first : columns[-1] // 8 + 1]
-            cells = np.unpackbits(packed, axis=1).take(columns - first * 8, axis=1)
-            np.minimum(rises, _rises_within(cells, own), out=rises)
-        rises = rises[part.row - strip * _STRIP :][: part.height] / widths[:, None]
+            _lower_within(np.unpackbits(packed, axis=1).take(columns - first * 8, axis=1), own, up, down)
+        distances, offsets = np.empty(part.shape), (columns - part.col).astype(np.float64)
         step = max(_CHUNK // max(len(columns), part.width), 1)
-        squared = [
-            _envelope(columns - part.col, rises[row : row + step] ** 2, part.width)
-            for row in range(0, part.height, step)
-        ]
-        return np.asarray(np.sqrt(np.vstack(squared)) * widths[:, None])
+        for start in range(0, part.height, step):
+            out = slice(start, min(start + step, part.height))
+            rows = slice(out.start + part.row % _STRIP, out.stop + part.row % _STRIP)
+            rises, width = np.minimum(up[rows], down[rows]), widths[out, None]
+            nearest, across = _envelope(offsets, (rises / width) ** 2, part.width)
+            rises = rises.take(nearest)
+            if self._widths[0] != self._widths[-1]:
+                # Cells narrow towards the pole, so the step across is measured halfway there.
+                halfway = np.where(up[rows].take(nearest) == rises, -0.5, 0.5) * rises
+                width = np.interp(own[rows, None] + halfway, self._northings, self._widths)
+            across *= width
+            np.sqrt(across * across + rises * rises, out=distances[out])
+        return distances
 
 
-def _rises_within(cells: Array, northings: Array) -> Array:
-    """The distance up or down to the nearest marked cell of the same strip."""
+def _lower_within(cells: Array, northings: Array, up: Array, down: Array) -> None:
+    """Lower `up` and `down` to the distances to marked cells of the strip itself."""
     places = np.arange(1, _STRIP + 1, dtype=np.uint8)[:, None]
     last, following = cells * places, cells * places[::-1]
     for row in range(1, _STRIP):
         np.maximum(last[row], last[row - 1], out=last[row])
         np.maximum(following[-row - 1], following[-row], out=following[-row - 1])
-    up = northings[:, None] - np.append(-np.inf, northings).take(last)
-    down = np.append(np.inf, northings[::-1]).take(following) - northings[:, None]
-    return np.asarray(np.minimum(up, down))
+    np.minimum(up, northings[:, None] - np.append(-np.inf, northings).take(last), out=up)
+    np.minimum(down, np.append(np.inf, northings[::-1]).take(following) - northings[:, None], out=down)
 
 
-def _envelope(columns: Array, heights: Array, width: int) -> Array:
-    """For each row and x below `width`, the least (x - column)² + height.
+def _envelope(columns: Array, heights: Array, width: int) -> tuple[Array, Array]:
+    """For each row and x below `width`, where (x - column)² + height is least, and column - x.
 
     A parabola that its two neighbours hide is dropped, in all rows at once, until none is.
     """
-    rows = len(heights)
-    position, height = np.tile(columns.astype(np.float64), rows), heights.ravel()
-    lifted = position * position + height
-    for _ in range(8):
+    position = np.tile(columns, len(heights))
+    lifted, index = position * position + heights.ravel(), np.arange(len(position))
+    crossings, hidden = _crossings(position, lifted)
+    while hidden.any():
+        many = np.count_nonzero(hidden) > len(hidden) / 8
+        kept = (~hidden).nonzero()[0] if many else _drop_the_rest(position, lifted, crossings, hidden)
+        position, index, lifted = position.take(kept), index.take(kept), lifted.take(kept)
         crossings, hidden = _crossings(position, lifted)
-        kept = (~hidden).nonzero()[0]
-        if len(kept) == len(position):
-            break
-        position, height, lifted = position.take(kept), height.take(kept), lifted.take(kept)
-    else:
-        kept = _drop_the_rest(position, lifted)
-        position, height = position.take(kept), height.take(kept)
-        crossings, _ = _crossings(position, lifted.take(kept))
     # Each parabola is lowest from the previous crossing to its own; a row's last runs to the end.
     row_ends = np.isnan(crossings[1:])
-    stops = np.ceil(np.where(row_ends, width, crossings[1:]).clip(0, width)).astype(np.intp)
+    stops = np.ceil(np.fmin(crossings[1:], width).clip(0)).astype(np.intp)
     lengths = np.diff(stops, prepend=0)
     lengths[1:][row_ends[:-1]] += width
-    across = np.repeat(position, lengths).reshape(rows, width) - np.arange(width)
-    return np.asarray(across * across + np.repeat(height, lengths).reshape(rows, width))
+    across = np.repeat(position, lengths).reshape(-1, width) - np.arange(float(width))
+    return np.repeat(index, lengths).reshape(-1, width), across
 
 
 def _crossings(position: Array, lifted: Array) -> tuple[Array, Array]:
@@ -157,9 +157,8 @@ def _crossings(position: Array, lifted: Array) -> tuple[Array, Array]:
     return crossings, crossings[:-1] >= crossings[1:]
 
 
-def _drop_the_rest(position: Array, lifted: Array) -> Array:
+def _drop_the_rest(position: Array, lifted: Array, crossings: Array, hidden: Array) -> Array:
     """Go on dropping in a linked list, looking only beside the last ones dropped."""
-    crossings, hidden = _crossings(position, lifted)
     inner = ~np.isnan(crossings[:-1] + crossings[1:])
     before, after = np.arange(-1, len(position) - 1), np.arange(1, len(position) + 1)
     alive, dropped = np.ones(len(position), bool), hidden.nonzero()[0]

@@ -74,6 +74,11 @@ def _publish(draft: Path, target: Path) -> None:
     files = sorted(draft.parent.iterdir(), key=lambda file: file.name.lower() == draft.name.lower())
     for file in files:
         with file.open("r+b") as handle:
+            # GDAL writes its last bytes on closing, where a full disk raises nothing. But a file
+            # that was cut short that way has no room to grow.
+            size = handle.seek(0, os.SEEK_END)
+            handle.write(bytes(1 << 16))
+            handle.truncate(size)
             os.fsync(handle.fileno())
     fresh = {target.with_name(file.name) for file in files}
     for stale in {sidecar for file in fresh for sidecar in sidecars(file)} - fresh:

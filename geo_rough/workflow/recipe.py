@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +108,10 @@ def _recipe(written: _Written, path: Path) -> Recipe:
         }
         return replace(attribute, **files)  # type: ignore[arg-type]
 
+    for data in written.attributes:
+        general = {each.name for each in fields(_Written)} - {"categorical"}
+        if misplaced := general.intersection(data if isinstance(data, dict) else ()):
+            raise InputError(f"{min(misplaced)!r} belongs above the first [[attributes]] line")
     given = (attribute_from(data, f"attribute {n}") for n, data in enumerate(written.attributes, 1))
     training = Training(
         layer=located(written.training),

@@ -44,7 +44,7 @@ class _Overlay:
         self._count, self._dimensions = len(shapes), shapes.dimensions()
         self._whole = np.maximum(_sizes(shapes, self._dimensions), 1e-300)
         self.rows, self.others = pairs or shapes.pairs(others)
-        ours, theirs = shapes.take(self.rows), others.take(self.others)
+        ours, theirs = self._ours, self._theirs = shapes.take(self.rows), others.take(self.others)
         self._cut = np.flatnonzero(~theirs.relates(ours, "covers"))
         self._pieces = ours.take(self._cut).intersections(theirs.take(self._cut))
         self.shares = np.ones(len(self.rows))
@@ -68,10 +68,22 @@ class _Overlay:
         unsure = (total > covered) & (total >= above) & (covered <= below) & (covered < 1)
         pieces = np.flatnonzero(unsure[self.rows[self._cut]] & (self.shares[self._cut] > 0))
         rows = self.rows[self._cut[pieces]]
-        starts = run_starts(rows)
-        covered[rows[starts]] = self._shares(self._pieces.take(pieces).unions(starts), rows[starts])
+        lines = self._dimensions[rows] == 1
+        for chosen, unite in ((pieces[~lines], self._united), (pieces[lines], self._united_lines)):
+            starts = run_starts(self.rows[self._cut[chosen]])
+            owners = self.rows[self._cut[chosen[starts]]]
+            covered[owners] = self._shares(unite(chosen, starts), owners)
         covered[self._dimensions < 0] = np.nan
         return covered
+
+    def _united(self, pieces: Array, starts: Array) -> Shapes:
+        return self._pieces.take(pieces).unions(starts)
+
+    def _united_lines(self, pieces: Array, starts: Array) -> Shapes:
+        """Two cuts of one line are not exactly collinear, so the polygons are united first."""
+        lines, polygons = self._ours.take(self._cut[pieces]), self._theirs.take(self._cut[pieces])
+        around = lines.buffered(1).intersections(polygons).unions(starts)
+        return lines.take(starts).intersections(around)
 
 
 def _by_cover(cells: Cells, source: Features, value: Callable[[Array], Column]) -> Reader:

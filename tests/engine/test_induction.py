@@ -1,0 +1,128 @@
+import sqlite3
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from geo_rough.core.classifier import Classifier
+from geo_rough.core.columns import Column
+from geo_rough.core.discretize import Bins
+from geo_rough.core.induction import induce
+from geo_rough.core.rules import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
+from geo_rough.core.text import rule_text, rules_text
+from geo_rough.errors import InputError
+from geo_rough.present.expressions import case_expression
+
+from .tables import landscape, matches, table_of
+
+
+def accuracy(rules, table):
+    classifier = Classifier(rules)
+    return (
+        classifier.outcomes.classes[classifier(classifier.bins(table.columns))] == table.outcomes()
+    ).mean()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_rule_can_be_recounted(seed):
+    table = replace(landscape(seed), counts=np.random.RandomState(seed).randint(1, 4, 600))
+    reduct, rules = induce(table)
+    for rule in rules:
+        matched, own = matches(rule, table), table.outcomes() == rule.concludes[0]
+        both, tested = table.counts[matched & own].sum(), [c.attribute for c in rule.conditions]
+        assert rule.support == both
+        assert rule.cf == both / table.counts[matched].sum()
+        assert rule.coverage == both / table.counts[own].sum()
+        assert rule.strength == both / table.counts.sum()
+        assert 0 < len(tested) == len(set(tested))
+        assert set(tested) <= set(reduct)
+
+
+def test_rules_generalize_from_noisy_labels():
+    assert accuracy(induce(landscape(0, 3000))[1], landscape(1, 2000, noise=0)) > 0.94
+
+
+def test_the_same_table_gives_the_same_rules():
+    assert induce(landscape(3)) == induce(landscape(3))
+
+
+def test_random_columns_stay_out_of_the_reduct():
+    table, random = landscape(0, 3000), np.random.RandomState(9)
+    noise = {f"real{n}": Column(random.rand(3000)) for n in range(10)}
+    noise |= {f"code{n}": Column.of(random.randint(0, n, 3000).tolist()) for n in (2, 3, 8, 40)}
+    assert induce(replace(table, columns=noise | dict(table.columns)))[0] == [
+        "ndvi",
+        "road",
+        "soil",
+    ]
+
+
+def test_attributes_that_matter_only_together_are_kept():
+    x, y, z, other = np.random.RandomState(0).rand(4, 3000)
+    table = table_of(np.where(z > 0.8, 2, (x > 0.5) ^ (y > 0.5)), x=x, y=y, z=z, other=other)
+    reduct, rules = induce(table)
+    assert reduct == ["x", "y", "z"]
+    assert accuracy(rules, table) > 0.95
+
+
+def test_a_table_with_no_positive_region_still_gives_possible_rules():
+    table = table_of(["a", "b", "a", "b"], [80, 20, 30, 70], wet=[True, True, False, False])
+    assert table.dependency() == 0
+    assert rules_text(induce(table)[1]).splitlines() == [
+        "1. IF wet = true THEN a (CF 0.80, 80 rows)",
+        "2. IF wet = false THEN b (CF 0.70, 70 rows)",
+    ]
+
+
+def test_a_heavier_twin_is_preferred():
+    table = landscape(0, noise=0)
+    table = replace(table, columns={**table.columns, "twin": table.columns["ndvi"]})
+    assert "twin" not in induce(table)[0]
+    assert induce(table, weights={"twin": 2})[0] == ["road", "soil", "twin"]
+
+
+def test_rules_use_only_the_chosen_bins():
+    _, rules = induce(landscape(0), bins={"road": Bins((500, 1000), ("near", "middle", "far"))})
+    roads = [c for rule in rules for c in rule.conditions if c.attribute == "road"]
+    assert roads
+    assert {cut for c in roads for cut in (c.above, c.at_most)} <= {None, 500, 1000}
+    assert "road = near [road ≤ 500]" in rules_text(rules)
+
+
+def test_constant_attributes_give_an_error():
+    with pytest.raises(InputError, match="no rule can be learned"):
+        induce(table_of([0, 1, 0, 1], x=np.ones(4)))
+
+
+def test_a_rule_reads_as_a_sentence():
+    conditions = Interval("ndvi", 0.42), Interval("road", 120, 480), OneOf("soil", ("clay", "loam"))
+    scales = {
+        "ndvi": NumericScale((0.42,), (0.5,), 0, 1),
+        "road": NumericScale((120, 480), (0.2, 0.6), 0, 900, "m"),
+        "soil": CategoryScale(("clay", "loam", "sand")),
+    }
+    rules = RuleSet(
+        (Rule(1, conditions, (1,), (31, 412), (900, 800)),),
+        ("crop", "forest"),
+        scales,
+        0.05,
+        "cell",
+    )
+    assert rule_text(rules[0], rules) == (
+        "IF ndvi > 0.42 AND 120 m < road ≤ 480 m AND soil in {clay, loam} "
+        "THEN forest (CF 0.93, 412 cells)"
+    )
+
+
+def test_sql_gives_the_class_of_every_full_match():
+    table = landscape(2)
+    rules = induce(table)[1]
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE t (ndvi, road, soil)")
+    columns = [column.to_list() for column in table.columns.values()]
+    database.executemany("INSERT INTO t VALUES (?, ?, ?)", zip(*columns, strict=True))
+    found = [row[0] for row in database.execute(f"SELECT {case_expression(rules, 'sql')} FROM t")]
+    database.close()
+    classifier = Classifier(rules, partial=False)
+    codes = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
+    assert found == Column(codes, rules.classes).to_list()
