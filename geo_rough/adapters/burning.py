@@ -32,6 +32,13 @@ def single_parts(geometries: Array) -> tuple[Array, Array]:
     return parts[filled], owners[filled]
 
 
+def main_parts(geometries: Array) -> tuple[Array, Array]:
+    """Like `single_parts`, without the points and lines that a collection has beside polygons."""
+    parts, owners = single_parts(geometries)
+    main = shapely.get_dimensions(parts) == shapely.get_dimensions(geometries)[owners]
+    return parts[main], owners[main]
+
+
 def _mappings(parts: Array) -> Iterator[dict[str, Any]]:
     """GeoJSON made from one coordinate array: several times faster than `__geo_interface__`.
 
@@ -63,21 +70,23 @@ def _mappings(parts: Array) -> Iterator[dict[str, Any]]:
             yield {"type": "Polygon", "coordinates": [path[a:b] for a, b in pairwise([0, *stops])]}
 
 
+def _clipped(polygon: Any, window: Window) -> Any:
+    row, col, height, width = window
+    # Clipping an invalid polygon can turn it inside out.
+    return shapely.clip_by_rect(polygon, col, row, col + width, row + height) if polygon.is_valid else polygon
+
+
 def burn(geometries: Array, values: Array, window: Window, *, add: bool) -> Array:
     from rasterio import Affine, features
     from rasterio.enums import MergeAlg
 
-    large = (shapely.get_num_coordinates(geometries) > _CLIPPED_VERTICES) & (
-        shapely.get_dimensions(geometries) == 2
-    )
+    parts, owners = main_parts(geometries)
+    large = (shapely.get_num_coordinates(parts) > _CLIPPED_VERTICES) & (shapely.get_dimensions(parts) == 2)
     if large.any():
         # Otherwise a long coastline would be handed over whole for every tile.
-        row, col, height, width = window.grown(2)
-        geometries = geometries.copy()
-        geometries[large] = shapely.clip_by_rect(
-            geometries[large], col, row, col + width, row + height
-        )
-    parts, owners = single_parts(geometries)
+        parts[large] = [_clipped(part, window.grown(2)) for part in parts[large]]
+        parts, kept = main_parts(parts)
+        owners = owners[kept]
     burned = np.zeros(window.shape, values.dtype)
     if len(parts):
         with _ONE_AT_A_TIME:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..progress import core_count, map_threads
 from ..spatial.backend import PointMap, Predicate
 from ..spatial.footprints import split_by
 from ..spatial.grid import Window
-from .burning import burn, single_parts
+from .burning import burn, main_parts, single_parts
 
 Part = TypeVar("Part")
 
@@ -30,53 +30,57 @@ def _in_runs(work: Callable[[slice], Part], size: int, least: int = 500) -> list
 
 
 def _repair(geometries: Array) -> Array:
-    """Valid geometries of one dimension each, and None for empty ones."""
+    """Valid geometries, of one dimension each."""
     geometries = geometries.copy()
-    geometries[shapely.is_empty(geometries) | np.isinf(shapely.bounds(geometries)).any(axis=1)] = (
-        None
-    )
-    valid = np.concatenate(_in_runs(lambda run: shapely.is_valid(geometries[run]), len(geometries)))
-    broken = np.flatnonzero(~valid & ~shapely.is_missing(geometries))
-    for index in broken:
-        if np.isfinite(shapely.get_coordinates(geometries[index])).all():
-            geometries[index] = shapely.make_valid(geometries[index], method="structure")
-        else:
-            geometries[index] = None
-    for index in np.flatnonzero(
-        shapely.get_type_id(geometries) == shapely.GeometryType.GEOMETRYCOLLECTION
-    ):
-        parts = single_parts(geometries[index : index + 1])[0]
-        dimensions = shapely.get_dimensions(parts)
-        geometries[index] = shapely.union_all(parts[dimensions == dimensions.max(initial=0)])
-    geometries[broken[shapely.is_empty(geometries[broken])]] = None
+    broken = ~np.concatenate(_in_runs(lambda run: shapely.is_valid(geometries[run]), len(geometries)))
+    geometries[broken] = shapely.make_valid(geometries[broken], method="structure")
+    mixed = shapely.get_type_id(geometries) == shapely.GeometryType.GEOMETRYCOLLECTION
+    for index in np.flatnonzero(mixed):
+        geometries[index] = shapely.union_all(main_parts(geometries[index : index + 1])[0])
     return geometries
 
 
 def _pairwise(operation: Callable[[Array, Array], Array], ours: Array, theirs: Array) -> Array:
-    def work(run: slice) -> Array:
-        try:
-            return operation(ours[run], theirs[run])
-        except shapely.errors.GEOSException:
-            # Reprojection can make a valid polygon cross itself by a hair.
-            return operation(_repair(ours[run]), _repair(theirs[run]))
+    return np.concatenate(_in_runs(lambda run: operation(ours[run], theirs[run]), len(ours)))
 
-    return np.concatenate(_in_runs(work, len(ours)))
+
+def _without_lost(geometries: Array, points: Array) -> Array | None:
+    """The geometries, with None for each that has a vertex that is not finite; None if none has."""
+    lost = np.flatnonzero(~np.isfinite(points[:, 0] + points[:, 1]))
+    if not len(lost):
+        return None
+    kept = geometries.copy()
+    kept[np.searchsorted(np.cumsum(shapely.get_num_coordinates(kept)), lost, "right")] = None
+    return kept
 
 
 class GeosShapes:
-    def __init__(self, geometries: Array) -> None:
+    """Distances and cells use geometries as they are. Areas and overlays use them repaired.
+
+    A repair would drop a spike, which still counts for distance, and many jobs need none.
+    """
+
+    def __init__(self, geometries: Array, repaired: Callable[[], Array] | None = None) -> None:
         self.geometries = geometries
+        self._repaired = functools.cache(repaired or (lambda: _repair(geometries)))
 
     @staticmethod
     def for_measuring(geometries: Array) -> GeosShapes:
-        raised = shapely.has_z(geometries).any() or shapely.has_m(geometries).any()
-        return GeosShapes(_repair(shapely.force_2d(geometries) if raised else geometries))
+        raised = (shapely.get_coordinate_dimension(geometries) > 2).any()
+        flat = shapely.force_2d(geometries) if raised else geometries.copy()
+        flat[shapely.is_empty(flat)] = None
+        kept = _without_lost(flat, shapely.get_coordinates(flat))
+        return GeosShapes(flat if kept is None else kept)
+
+    @staticmethod
+    def _valid(geometries: Array) -> GeosShapes:
+        return GeosShapes(geometries, lambda: geometries)
 
     def __len__(self) -> int:
         return len(self.geometries)
 
     def take(self, rows: Array) -> GeosShapes:
-        return GeosShapes(self.geometries[rows])
+        return GeosShapes(self.geometries[rows], lambda: self._repaired()[rows])
 
     def mapped(self, function: PointMap) -> GeosShapes:
         points = shapely.get_coordinates(self.geometries)
@@ -86,16 +90,11 @@ class GeosShapes:
                 points[run, 0], points[run, 1] = function(points[run, 0], points[run, 1])
 
         _in_runs(move, len(points), 100_000)
-        lost = np.flatnonzero(~np.isfinite(points[:, 0] + points[:, 1]))
-        if len(lost):
-            kept = self.geometries.copy()
-            kept[np.searchsorted(np.cumsum(shapely.get_num_coordinates(kept)), lost, "right")] = (
-                None
-            )
+        if (kept := _without_lost(self.geometries, points)) is not None:
             return GeosShapes(kept).mapped(function)
         return GeosShapes(shapely.set_coordinates(self.geometries.copy(), points))
 
-    @cached_property
+    @functools.cached_property
     def _bounds(self) -> Array:
         return np.asarray(shapely.bounds(self.geometries))
 
@@ -117,23 +116,23 @@ class GeosShapes:
         return points, path, owners[order][path]
 
     def interior_points(self) -> Array:
-        return np.asarray(shapely.bounds(shapely.point_on_surface(self.geometries))[:, :2])
+        return np.asarray(shapely.bounds(shapely.point_on_surface(_repair(self.geometries)))[:, :2])
 
     def areas(self) -> Array:
-        return np.asarray(shapely.area(self.geometries))
+        return np.asarray(shapely.area(self._repaired()))
 
     def lengths(self) -> Array:
         return np.asarray(shapely.length(self.geometries))
 
     def buffered(self, distance: float) -> GeosShapes:
+        valid = self._repaired()
+
         def work(run: slice) -> Array:
-            return np.asarray(
-                shapely.buffer(self.geometries[run], distance, quad_segs=_QUARTER_CIRCLE)
-            )
+            return np.asarray(shapely.buffer(valid[run], distance, quad_segs=_QUARTER_CIRCLE))
 
-        return GeosShapes(np.concatenate(_in_runs(work, len(self))))
+        return GeosShapes._valid(np.concatenate(_in_runs(work, len(self))))
 
-    @cached_property
+    @functools.cached_property
     def _tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.geometries)
 
@@ -172,15 +171,14 @@ class GeosShapes:
         return keys >> 32, keys & 0xFFFFFFFF
 
     def relates(self, others: GeosShapes, predicate: Predicate) -> Array:
-        large = self.geometries[shapely.get_num_coordinates(self.geometries) > 16]
+        ours, theirs = self._repaired(), others._repaired()
+        large = ours[shapely.get_num_coordinates(ours) > 16]
         if predicate != "covers" or not len(large):
-            return _pairwise(getattr(shapely, predicate), self.geometries, others.geometries)
+            return _pairwise(getattr(shapely, predicate), ours, theirs)
         # A prepared geometry builds its index on first use, so it must stay on one thread.
         shapely.prepare(large)
         try:
-            return np.asarray(shapely.covers(self.geometries, others.geometries))
-        except shapely.errors.GEOSException:
-            return np.asarray(shapely.covers(_repair(self.geometries), _repair(others.geometries)))
+            return np.asarray(shapely.covers(ours, theirs))
         finally:
             shapely.destroy_prepared(large)
 
@@ -191,14 +189,14 @@ class GeosShapes:
         return steps
 
     def intersections(self, others: GeosShapes) -> GeosShapes:
-        return GeosShapes(_pairwise(shapely.intersection, self.geometries, others.geometries))
+        return GeosShapes._valid(_pairwise(shapely.intersection, self._repaired(), others._repaired()))
 
     def unions(self, starts: Array) -> GeosShapes:
         sizes, united = np.diff(starts, append=len(self)), np.empty(len(starts), object)
         for runs in split_by(sizes):
             members = starts[runs, None] + np.arange(sizes[runs[0]])
-            united[runs] = shapely.union_all(self.geometries[members], axis=1)
-        return GeosShapes(united)
+            united[runs] = shapely.union_all(self._repaired()[members], axis=1)
+        return GeosShapes._valid(united)
 
     def burn(self, values: Array, window: Window, *, add: bool = False) -> Array:
         return burn(self.geometries, values, window, add=add)

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Category: TypeAlias = str | int | float | bool
 
+CACHED_ROWS = 1 << 16
+"""Work on this many values at a time stays in the processor's cache."""
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?")
 
 
@@ -53,6 +55,16 @@ def dense_codes(values: Array) -> tuple[Array, Array]:
                 return distinct, (np.cumsum(present) - 1)[offsets]
     distinct, codes = np.unique(values, return_inverse=True)
     return distinct, codes.reshape(values.shape)
+
+
+def look_up(table: Array, positions: Array) -> Array:
+    """`table[positions]` for one axis, in runs, as NumPy first widens positions to eight bytes."""
+    flat = positions.ravel()
+    values = np.empty(len(flat), table.dtype)
+    for start in range(0, len(flat), CACHED_ROWS):
+        run = slice(start, start + CACHED_ROWS)
+        table.take(flat[run], out=values[run], mode="wrap")
+    return values.reshape(positions.shape)
 
 
 def count_pairs(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .columns import Array, Column
+from .columns import Array, Column, look_up
 
 CANDIDATE_BINS = 64
 _EDGE_ROWS = 6
@@ -18,18 +18,25 @@ _CHUNK = 1 << 15
 def bin_numbers(column: Column, cuts: Sequence[float]) -> Array:
     """Each value's bin, from 0 to `len(cuts)`. A missing value gets the number after those."""
     values = column.values
+    if values.dtype.kind in "iu" and values.itemsize <= 2 and len(values) > 4 * 256**values.itemsize:
+        unsigned = f"u{values.itemsize}"
+        possible = np.arange(256**values.itemsize).astype(unsigned).view(values.dtype)
+        bins = look_up(_cuts_below(possible, cuts), values.view(unsigned))
+    else:
+        bins = _cuts_below(values, cuts)
+    if values.dtype.kind == "f" or column.gaps is not None:
+        bins[column.missing] = len(cuts) + 1
+    return bins
+
+
+def _cuts_below(values: Array, cuts: Sequence[float]) -> Array:
+    """Counting vectorizes, where a binary search would mispredict its branches."""
     edges, always_below = _in_type_of(values, cuts)
     bins: Array = np.empty(len(values), np.uint8 if len(cuts) < 255 else np.uint32)
     for start in range(0, len(values), _CHUNK):
-        # Counting the cuts below a value vectorizes; a binary search mispredicts its branches.
-        above = values[start : start + _CHUNK] > edges[:, None]
-        np.add.reduce(
-            above.view(np.uint8), axis=0, dtype=bins.dtype, out=bins[start : start + _CHUNK]
-        )
-    if always_below:
-        bins += always_below
-    if values.dtype.kind == "f" or column.gaps is not None:
-        bins[column.missing] = len(cuts) + 1
+        above = (values[start : start + _CHUNK] > edges[:, None]).view(np.uint8)
+        np.add.reduce(above, axis=0, dtype=bins.dtype, out=bins[start : start + _CHUNK])
+    bins += always_below
     return bins
 
 

@@ -4,6 +4,7 @@ A row's outcome is one small number, `4 * rule position + region`. Its class, CF
 are look-ups in `Outcomes`.
 """
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -62,19 +63,21 @@ class BestRule:
         self._by_class = np.argsort(self._classes, kind="stable")
         self._voters = Matcher(rules.reordered(self._by_class.tolist()))
         self._voices = (((support + 0.5) / (matched + 2)) ** 2).astype(np.float32)[self._by_class]
-        _, self._class_starts, self._party = np.unique(
-            self._classes[self._by_class], return_index=True, return_inverse=True
-        )
+        voting, self._class_starts = np.unique(self._classes[self._by_class], return_index=True)
+        own = voting[:, None] == self._classes[self._by_class]
+        self._outsiders = np.where(own, 0, np.inf).astype(np.float32)
 
     def __call__(self, bins: Sequence[Array]) -> Array:
         words = self._matcher.holding(bins)
-        word = (words != 0).argmax(axis=1)
-        bits = words[np.arange(len(words)), word]
-        unmatched = bits == 0
-        # The lowest bit is a power of two, whose float exponent is its position.
-        rule = word * 64 + np.frexp((bits & (~bits + np.uint64(1))).astype(np.float32))[1] - 1
-        rule[unmatched] = 0
-        disputed = (words & self._rivals.take(rule, axis=0)).any(axis=1)
+        rule = np.full(len(words), -1)
+        for word in reversed(range(words.shape[1])):
+            bits = words[:, word]
+            # The lowest bit is a power of two, whose float exponent is its position.
+            lowest = np.frexp((bits & -bits).astype(np.float32))[1]
+            rule += (lowest > 0) * (lowest + (64 * word - 1) - rule)
+        unmatched = rule < 0
+        words &= self._rivals.take(rule, axis=0)
+        disputed = functools.reduce(np.bitwise_or, words.T) != 0
         outcome: Array = 4 * rule + (disputed | ~self._certain.take(rule))
         outcome[unmatched] = UNCLASSIFIED
         if self._partial:
@@ -91,13 +94,15 @@ class BestRule:
     def _closest(self, bins: Sequence[Array]) -> Array:
         """The nearest rule of the class that wins the vote."""
         distances = self._voters.distances(bins)
-        nearest = np.minimum.reduceat(distances, self._class_starts, axis=1)
-        least = nearest.min(axis=1, keepdims=True)
+        least = np.take_along_axis(distances, distances.argmin(axis=1)[:, None], axis=1)
         # The floor keeps exp away from denormal numbers, which are slow.
-        weights = np.exp(np.maximum((least - distances) * np.float32(1 / _VOTE_REACH), -60))
+        weights = least - distances
+        weights *= np.float32(1 / _VOTE_REACH)
+        np.exp(np.maximum(weights, np.float32(-60), out=weights), out=weights)
         weights *= self._voices
         winner = np.add.reduceat(weights, self._class_starts, axis=1).argmax(axis=1)
-        position = np.where(self._party == winner[:, None], distances, np.inf).argmin(axis=1)
+        distances += self._outsiders.take(winner, axis=0)
+        position = distances.argmin(axis=1)
         return np.where(
             least[:, 0] <= FARTHEST, 4 * self._by_class[position] + PARTIAL, UNCLASSIFIED
         )

@@ -25,7 +25,7 @@ class Settings:
 
     beta: float = 0.05
     min_support: int | None = None
-    """By default a tenth of the root of the row count, or a thousandth of it if that is more."""
+    """By default it grows with the table: see `goal`."""
     coarse_bins: int = 7
     smoothing: float = 12.0
     breadth: float = 1.3
@@ -38,7 +38,7 @@ class Settings:
 
     def goal(self, members: int, rows: int) -> Goal:
         # A share of the rows bounds the number of rules, and so keeps covering linear.
-        usual = min(round(max(rows**0.5 / 10, rows / 1000)), members // 4)
+        usual = min(round(max(min(3, rows / 40), rows**0.5 / 10, rows / 1000)), members // 4)
         support = self.min_support or max(usual, 1)
         # Imagined rows must not outweigh the real ones of a textbook-sized table.
         smoothing = min(self.smoothing, rows / 50)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .columns import Array, Category, Column, spell
+from .columns import Array, Category, Column, look_up, spell
 from .cuts import bin_numbers
 
 
@@ -110,7 +110,7 @@ class CategoryScale:
             # Shapefiles and rasters keep booleans as 0 and 1.
             position |= {str(int(value)): index for index, value in enumerate(self.categories)}
         recode = [position.get(spell(value), self.size - 2) for value in column.categories or ()]
-        return np.array([*recode, self.size - 1], np.min_scalar_type(self.size)).take(column.values)
+        return look_up(np.array([*recode, self.size - 1], np.min_scalar_type(self.size)), column.values)
 
 
 Scale: TypeAlias = NumericScale | CategoryScale

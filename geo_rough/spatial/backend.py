@@ -21,7 +21,7 @@ Colour: TypeAlias = tuple[int, int, int]
 
 
 class Shapes(Protocol):
-    """An array of valid 2D geometries, of which any may be null."""
+    """An array of 2D geometries, any of them null. Invalid ones are repaired as needed."""
 
     def __len__(self) -> int: ...
 
@@ -92,7 +92,7 @@ class Layer(Protocol):
     def column(self, field: str) -> Column: ...
 
     def shapes(self) -> Shapes | None:
-        """Repaired and flattened for measuring."""
+        """Flattened for measuring: in 2D, with curves as lines, and empty ones null."""
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,9 @@ class DistanceTransform:
         if 0 <= strip < last:
             first = columns[0] // 8
             packed = self._bits[strip * _STRIP : (strip + 1) * _STRIP, first : columns[-1] // 8 + 1]
-            _lower_within(np.unpackbits(packed, axis=1).take(columns - first * 8, axis=1), own, up, down)
+            _lower_within(
+                np.unpackbits(packed, axis=1).take(columns - first * 8, axis=1), own, up, down
+            )
         distances, offsets = np.empty(part.shape), (columns - part.col).astype(np.float64)
         step = max(_CHUNK // max(len(columns), part.width), 1)
         for start in range(0, part.height, step):
@@ -123,7 +125,9 @@ def _lower_within(cells: Array, northings: Array, up: Array, down: Array) -> Non
         np.maximum(last[row], last[row - 1], out=last[row])
         np.maximum(following[-row - 1], following[-row], out=following[-row - 1])
     np.minimum(up, northings[:, None] - np.append(-np.inf, northings).take(last), out=up)
-    np.minimum(down, np.append(np.inf, northings[::-1]).take(following) - northings[:, None], out=down)
+    np.minimum(
+        down, np.append(np.inf, northings[::-1]).take(following) - northings[:, None], out=down
+    )
 
 
 def _envelope(columns: Array, heights: Array, width: int) -> tuple[Array, Array]:
@@ -136,7 +140,9 @@ def _envelope(columns: Array, heights: Array, width: int) -> tuple[Array, Array]
     crossings, hidden = _crossings(position, lifted)
     while hidden.any():
         many = np.count_nonzero(hidden) > len(hidden) / 8
-        kept = (~hidden).nonzero()[0] if many else _drop_the_rest(position, lifted, crossings, hidden)
+        kept = (
+            (~hidden).nonzero()[0] if many else _drop_the_rest(position, lifted, crossings, hidden)
+        )
         position, index, lifted = position.take(kept), index.take(kept), lifted.take(kept)
         crossings, hidden = _crossings(position, lifted)
     # Each parabola is lowest from the previous crossing to its own; a row's last runs to the end.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.columns import Array
+from ..core.columns import Array, look_up
 from ..errors import InputError, warn
 from ..present.legends import auxiliary_xml, content_mark
 from ..progress import SILENT, Progress, map_threads
@@ -65,7 +65,7 @@ def classify_raster(
                 gaps &= np.logical_and.reduce([column.missing for column in tile.columns.values()])
             skip = skip | gaps
         outcome = run(tile.columns, skip)
-        return [_look_up(style.values, outcome).reshape(window.shape) for style in styles]
+        return [look_up(style.values, outcome).reshape(window.shape) for style in styles]
 
     shape = (job.tile_size, job.tile_size) if job.tile_size else _STRIPS if read.striped else TILE
     windows = list(cells.grid.window.tiles(*shape))
@@ -94,15 +94,6 @@ def classify_raster(
         warn(
             f"every cell of {target} is nodata; check the mask and the rasters, or use --fill-gaps"
         )
-    return result
-
-
-def _look_up(values: Array, outcome: Array) -> Array:
-    """In runs, because `take` first widens its indices to eight bytes each."""
-    result = np.empty(len(outcome), values.dtype)
-    for start in range(0, len(outcome), 1 << 16):
-        run = slice(start, start + (1 << 16))
-        values.take(outcome[run], out=result[run], mode="clip")
     return result
 
 

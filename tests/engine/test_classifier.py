@@ -75,10 +75,9 @@ def test_partial_matching_can_be_turned_off():
     assert results(two_rules(), columns, partial=False) == [(0, None, "unclassified")]
 
 
-@pytest.mark.parametrize("slot_bits", [12, 22])
-def test_remembered_outcomes_equal_fresh_ones_even_when_slots_collide(monkeypatch, slot_bits):
-    monkeypatch.setattr(module, "_SLOT_BITS", np.uint64(slot_bits))
-    monkeypatch.setattr(module, "_TAG_BITS", np.uint64(64 - slot_bits))
+@pytest.mark.parametrize("memory", [16, 4096, 1 << 27])
+def test_remembered_outcomes_equal_fresh_ones_even_when_slots_collide(monkeypatch, memory):
+    monkeypatch.setattr(module, "_MEMORY_BYTES", memory)
     classifier = Classifier(induce(landscape(0, 1500, noise=0.4))[1])
     bins = classifier.bins(landscape(1, 70_000).columns)
     fresh = [

@@ -84,6 +84,13 @@ def test_odd_geometry_is_repaired_for_measuring_only(model):
     assert load("out.gpkg").geometry.to_wkb().equals(load("in.gpkg").geometry.to_wkb())
 
 
+def test_a_spike_counts_for_distance_but_not_for_area():
+    spiked = Polygon([(0, 0), (10, 0), (10, 5), (30, 5), (10, 5), (10, 10), (0, 10)])
+    features = layer([spiked, box(0, 0, 10, 10)])
+    assert values_for(features, gr.Distance("d", layer([Point(40, 5)]))).tolist() == [10, 30]
+    assert values_for(features, gr.Area()).tolist() == [100, 100]
+
+
 def test_curves_are_measured_and_stay_curves(model):
     ring = np.array([(-40, 0), (0, 40), (40, 0), (0, -40), (-40, 0)]) + np.array([WEST, SOUTH])
     circle = struct.pack("<BIIBII10d", 1, 10, 1, 1, 8, 5, *ring.ravel())

@@ -1,0 +1,1 @@
+"""geo_rough beside its peers. docs/benchmarks.md has the results and the method."""

@@ -1,0 +1,51 @@
+"""Cross-validation, on training rows only, of each default and its neighbours."""
+
+import numpy as np
+
+import geo_rough as gr
+from geo_rough.core.classifier import Classifier
+from geo_rough.core.induction import Settings, induce
+
+from .datasets import splits
+from .harness import heading, row
+
+NEIGHBOURS = {
+    "beta": (0.02, 0.1),
+    "coarse_bins": (4, 12),
+    "smoothing": (4, 24),
+    "breadth": (1, 2),
+    "parsimony": (0, 0.03),
+}
+FOLDS = 5
+
+
+def _validate(table, settings):
+    folds, scores = np.random.default_rng(0).permutation(len(table)) % FOLDS, []
+    for fold in range(FOLDS):
+        rules = induce(table.take(np.flatnonzero(folds != fold)), settings)[1]
+        held, classifier = table.take(np.flatnonzero(folds == fold)), Classifier(rules)
+        right = (
+            classifier.outcomes.classes[classifier(classifier.bins(held.columns))]
+            == held.outcomes()
+        )
+        scores.append((100 * right.mean(), len(rules), sum(len(rule.conditions) for rule in rules)))
+    return np.mean(scores, axis=0)
+
+
+def run(options):
+    tables = [
+        gr.KnowledgeTable.from_frame(train, train.columns[-1]) for _, train, _ in splits(options)
+    ]
+    heading(
+        f"{FOLDS}-fold cross-validation, mean of {len(tables)} tables",
+        "setting",
+        "accuracy, %",
+        "rules",
+        "conditions",
+    )
+    for change in [{}, *({name: value} for name, values in NEIGHBOURS.items() for value in values)]:
+        accuracy, rules, conditions = np.mean(
+            [_validate(table, Settings(**change)) for table in tables], axis=0
+        )
+        label = ", ".join(f"{name} {value}" for name, value in change.items()) or "the defaults"
+        row(label, f"{accuracy:.2f}", round(rules), round(conditions))
