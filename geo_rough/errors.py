@@ -1,5 +1,7 @@
 """What geo_rough raises and warns. Each message is one line: the cause, then the cure."""
 
+import re
+import unicodedata
 import warnings
 from collections.abc import Iterable
 
@@ -55,12 +57,16 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def _outline(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
 def find_name(name: str, names: Iterable[str], what: str, where: str) -> str:
-    """The one of `names` that the user meant, whatever its case or surrounding spaces."""
+    """The one of `names` that the user meant, whatever its case, and with space, _ or -."""
     known = list(names)
     if name in known:
         return name
-    alike = [other for other in known if other.strip().casefold() == name.strip().casefold()]
+    alike = [other for other in known if _outline(other) == _outline(name)]
     if len(alike) == 1:
         return alike[0]
     choices = f"use one of: {listing(alike or known, 80)}" if known else "it has none"

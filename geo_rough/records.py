@@ -24,7 +24,7 @@ def build(cls: type[Record], data: object, where: str) -> Record:
     fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
     values = {}
     for key, value in data.items():
-        name = find_name(str(key).replace("-", "_"), fields, "key", where)
+        name = find_name(str(key), fields, "key", where)
         if name in values:
             raise InputError(f"{where} has {name!r} twice")
         values[name] = convert(_hints(cls)[name], value, f"{name!r} in {where}")  # type: ignore[arg-type]

@@ -73,7 +73,11 @@ def _mappings(parts: Array) -> Iterator[dict[str, Any]]:
 def _clipped(polygon: Any, window: Window) -> Any:
     row, col, height, width = window
     # Clipping an invalid polygon can turn it inside out.
-    return shapely.clip_by_rect(polygon, col, row, col + width, row + height) if polygon.is_valid else polygon
+    return (
+        shapely.clip_by_rect(polygon, col, row, col + width, row + height)
+        if polygon.is_valid
+        else polygon
+    )
 
 
 def burn(geometries: Array, values: Array, window: Window, *, add: bool) -> Array:
@@ -81,7 +85,9 @@ def burn(geometries: Array, values: Array, window: Window, *, add: bool) -> Arra
     from rasterio.enums import MergeAlg
 
     parts, owners = main_parts(geometries)
-    large = (shapely.get_num_coordinates(parts) > _CLIPPED_VERTICES) & (shapely.get_dimensions(parts) == 2)
+    large = (shapely.get_num_coordinates(parts) > _CLIPPED_VERTICES) & (
+        shapely.get_dimensions(parts) == 2
+    )
     if large.any():
         # Otherwise a long coastline would be handed over whole for every tile.
         parts[large] = [_clipped(part, window.grown(2)) for part in parts[large]]

@@ -9,8 +9,14 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from ..present.spreadsheet import FORMULA, unguarded
 from ..references import FileReference
+from .layers import ArrowLayer
 
-_NO_NUMBER = pa.array(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", ".", "?"])  # noqa: RUF001
+_NO_NUMBER = pa.array(
+    [
+        *("", "na", "n/a", "nan", "null", "none", "-", "\N{EN DASH}", ".", "?"),
+        *("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
+    ]
+)
 _SPACES = r"[ '’\x{a0}\x{202f}]"  # noqa: RUF001
 _TRUE_FALSE = pa.array(["true", "false"])
 
@@ -18,7 +24,7 @@ _TRUE_FALSE = pa.array(["true", "false"])
 def _number_pattern(decimal: str) -> str:
     grouping = "," if decimal == "." else r"\."
     whole = rf"(\d+|[1-9]\d{{0,2}}(({grouping}|{_SPACES})\d{{3}})+)"
-    return rf"^[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[+-]?\d+)?$"
+    return rf"^-?({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[+-]?\d+)?$"
 
 
 def _all_match(cells: Any, pattern: str) -> bool:
@@ -71,7 +77,7 @@ class _Cells:
         if self.numbers is not None and (decimal == "." or pa.types.is_integer(self.numbers.type)):
             return self.numbers
         grouping = "," if decimal == "." else r"\."
-        bare = pc.replace_substring_regex(self.trimmed, rf"{grouping}|{_SPACES}|^\+", "")
+        bare = pc.replace_substring_regex(self.trimmed, rf"{grouping}|{_SPACES}", "")
         numbers = _cast(pc.replace_substring(bare, ",", "."))
         return self.as_text() if numbers is None else numbers
 
@@ -85,10 +91,10 @@ class _Cells:
         return pc.if_else(pc.equal(text, ""), None, text)
 
 
-def typed_columns(
+def typed_layer(
     file: FileReference, names: Sequence[str], texts: Sequence[Any], exact: Sequence[bool]
-) -> tuple[Any, dict[str, str]]:
-    """The table, and why any column is ambiguous. 1,234 is settled by the file's other numbers."""
+) -> ArrowLayer:
+    """A number such as 1,234 is settled by the file's other numbers."""
     columns = [_Cells(text) for text in texts]
     given = file.options.get("decimal")
     if given not in (None, ".", ","):
@@ -99,7 +105,7 @@ def typed_columns(
         if not sure and len(column.marks) == 1
     ]
     shown = {given} if given else set().union(*certain)
-    arrays, unreadable = [], {}
+    arrays, unreadable, as_typed = [], {}, {}
     for name, column, sure in zip(map(unguarded, names), columns, exact, strict=True):
         marks = column.marks & {"."} if sure else column.marks
         if len(marks) == 2 and len(shown) == 1:
@@ -114,4 +120,7 @@ def typed_columns(
                     f"'{file.path}|decimal=,' or '|decimal=.'"
                 )
         arrays.append(column.read(max(marks)) if marks else column.as_text())
-    return pa.table(arrays, list(map(unguarded, names))), unreadable
+        if arrays[-1] is column.numbers and column.trimmed is column.text:
+            as_typed[name] = column.text
+    table = pa.table(arrays, list(map(unguarded, names)))
+    return ArrowLayer(file.name, table, typed=False, unreadable=unreadable, as_typed=as_typed)

@@ -70,8 +70,11 @@ def _write_csv(layer: ArrowLayer, path: Path) -> None:
         wkt = shapely.to_wkt(layer.geometry.linear(), rounding_precision=-1)
         table = table.append_column(_unused("WKT", table), pa.array(wkt, pa.string()))
     columns, quoting = [], "none"
-    for array in map(_flat, table.columns):
-        if pa.types.is_string(array.type) or pa.types.is_large_string(array.type):
+    for name in table.column_names:
+        array = _flat(table[name])
+        if name in layer.as_typed:
+            array = layer.as_typed[name]
+        elif pa.types.is_string(array.type) or pa.types.is_large_string(array.type):
             number = pc.match_substring_regex(array, f"^{SIGNED_NUMBER}$")
             array = pc.if_else(
                 number, array, pc.replace_substring_regex(array, f"^({FORMULA})", r"'\1")

@@ -45,6 +45,8 @@ class ArrowLayer:
     """A GeoPackage's key column and its values."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """Why a field cannot be used. It matters only if the field is."""
+    as_typed: Mapping[str, Any] = field(default_factory=dict)
+    """The text of numeric fields, so that a CSV copy keeps 1.50 and 12E3 as they were."""
 
     def __post_init__(self) -> None:
         self.fields: Sequence[str] = self.table.column_names
@@ -87,7 +89,8 @@ class ArrowLayer:
         return self._shapes
 
     def without(self, fields: Sequence[str]) -> ArrowLayer:
-        return replace(self, table=self.table.drop_columns(list(fields)))
+        as_typed = {name: text for name, text in self.as_typed.items() if name not in fields}
+        return replace(self, table=self.table.drop_columns(list(fields)), as_typed=as_typed)
 
     def outlines(self, rows: Array) -> ArrowLayer:
         whole = self.geometry

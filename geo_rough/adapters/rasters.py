@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from threading import Lock
 from typing import Any
 
@@ -17,8 +17,12 @@ from rasterio.vrt import WarpedVRT
 
 from ..core.columns import Array, Column
 from ..errors import InputError
+from ..progress import core_count
 from ..spatial.backend import BandInfo
 from ..spatial.grid import Grid, Window
+from ..spatial.zonal import TILE
+
+_MOST_HANDLES = 8
 
 
 def rasterio_window(window: Window) -> Any:
@@ -39,7 +43,7 @@ class _Handle:
 
 
 class GdalRaster:
-    """A file gets a handle for each thread that reads it. A caller's dataset is taken in turns."""
+    """A large file is opened several times, for threads. A caller's dataset is taken in turns."""
 
     def __init__(
         self, dataset: Any, name: str, closer: ExitStack, *, reopen: bool, crs: str | None = None
@@ -50,6 +54,9 @@ class GdalRaster:
         self._path = dataset.name if reopen else None
         self._idle: SimpleQueue[_Handle] = SimpleQueue()
         self._idle.put(_Handle(dataset))
+        tiles = dataset.width * dataset.height // (TILE[0] * TILE[1])
+        for _ in range(min(core_count() - 1, tiles, _MOST_HANDLES - 1) if reopen else 0):
+            self._idle.put(_Handle(self._closed_later(open_dataset(dataset.name))))
         crs = crs or (dataset.crs.to_wkt(version="WKT2_2019") if dataset.crs else None)
         self.grid = Grid(dataset.width, dataset.height, tuple(dataset.transform)[:6], crs)
         self.bands: Sequence[BandInfo] = [
@@ -77,11 +84,7 @@ class GdalRaster:
 
     @contextmanager
     def _handle(self) -> Iterator[_Handle]:
-        try:
-            handle = self._idle.get(block=self._path is None)
-        except Empty:
-            with self._lock:
-                handle = _Handle(self._closed_later(open_dataset(str(self._path))))
+        handle = self._idle.get()
         try:
             yield handle
         except RasterioError as error:

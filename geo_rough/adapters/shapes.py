@@ -32,7 +32,9 @@ def _in_runs(work: Callable[[slice], Part], size: int, least: int = 500) -> list
 def _repair(geometries: Array) -> Array:
     """Valid geometries, of one dimension each."""
     geometries = geometries.copy()
-    broken = ~np.concatenate(_in_runs(lambda run: shapely.is_valid(geometries[run]), len(geometries)))
+    broken = ~np.concatenate(
+        _in_runs(lambda run: shapely.is_valid(geometries[run]), len(geometries))
+    )
     geometries[broken] = shapely.make_valid(geometries[broken], method="structure")
     mixed = shapely.get_type_id(geometries) == shapely.GeometryType.GEOMETRYCOLLECTION
     for index in np.flatnonzero(mixed):
@@ -189,7 +191,9 @@ class GeosShapes:
         return steps
 
     def intersections(self, others: GeosShapes) -> GeosShapes:
-        return GeosShapes._valid(_pairwise(shapely.intersection, self._repaired(), others._repaired()))
+        return GeosShapes._valid(
+            _pairwise(shapely.intersection, self._repaired(), others._repaired())
+        )
 
     def unions(self, starts: Array) -> GeosShapes:
         sizes, united = np.diff(starts, append=len(self)), np.empty(len(starts), object)

@@ -15,7 +15,7 @@ import pyarrow.csv
 from ..core.columns import spell
 from ..errors import InputError
 from ..references import FileReference, read_text
-from .cell_text import typed_columns
+from .cell_text import typed_layer
 from .layers import ArrowLayer
 from .vector_files import choose_layer
 
@@ -41,6 +41,8 @@ def read_csv(file: FileReference) -> ArrowLayer:
     import clevercsv
 
     text = read_text(file.path, file.options.get("encoding"))
+    if "\0" in text:
+        raise InputError(f"{file.name} holds NUL characters, so it is not CSV text; save it again")
     lines = list(islice(io.StringIO(text[: 1 << 20], newline=""), _HEAD_LINES))
     dialect = clevercsv.Detector().detect("".join(lines[:25]), delimiters=list(_SEPARATORS))
     separator = (dialect and dialect.delimiter) or ","
@@ -88,9 +90,11 @@ def read_workbook(file: FileReference) -> ArrowLayer:
     try:
         with CalamineWorkbook.from_path(file.path) as book:
             sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
-            rows = sheets[
-                choose_layer(file, [name for name, sheet in sheets.items() if sheet.height])
-            ].to_python()
+            # A sheet of one column holds notes, as a table needs a target and an attribute.
+            tables = [name for name, sheet in sheets.items() if sheet.width > 1]
+            filled = [name for name, sheet in sheets.items() if sheet.height]
+            usual = tables if tables and "layername" not in file.options else filled
+            rows = sheets[choose_layer(file, usual)].to_python()
     except CalamineError as error:
         raise InputError(f"cannot read {file.name} as a workbook: {error}") from None
     start = _header_row([list(map(_cell_text, row)) for row in rows[:_HEAD_LINES]], file)
@@ -118,7 +122,4 @@ def _layer(
     names = [header[place].strip() or f"Unnamed: {place}" for place in places]
     whole = pc.all(kept).as_py()
     chosen = [texts[place] if whole else texts[place].filter(kept) for place in places]
-    table, unreadable = typed_columns(
-        file, names, chosen, [place in (exact or ()) for place in places]
-    )
-    return ArrowLayer(file.name, table, typed=False, unreadable=unreadable)
+    return typed_layer(file, names, chosen, [place in (exact or ()) for place in places])

@@ -28,7 +28,9 @@ class Classifier:
 
     def __call__(self, bins: Sequence[Array]) -> Array:
         outcome = np.empty(len(bins[0]), np.min_scalar_type(len(self.outcomes.region)))
-        decide = self._memory if self._memory and len(outcome) >= _ROWS_TO_REMEMBER else self._decide
+        decide = (
+            self._memory if self._memory and len(outcome) >= _ROWS_TO_REMEMBER else self._decide
+        )
         for start in range(0, len(outcome), CACHED_ROWS):
             run = slice(start, start + CACHED_ROWS)
             outcome[run] = decide([codes[run] for codes in bins])

@@ -166,6 +166,11 @@ class Column:
             return np.asarray(np.isnan(self.values))
         return np.zeros(self.values.shape, bool) if self.gaps is None else self.gaps
 
+    @property
+    def has_missing(self) -> bool:
+        whole = self.categories is None and self.values.dtype.kind != "f" and self.gaps is None
+        return not whole and bool(self.missing.any())
+
     def take(self, rows: Array | slice | tuple[Any, ...]) -> Column:
         gaps = None if self.gaps is None else self.gaps[rows]
         return Column(self.values[rows], self.categories, gaps)

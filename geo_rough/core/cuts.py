@@ -18,7 +18,11 @@ _CHUNK = 1 << 15
 def bin_numbers(column: Column, cuts: Sequence[float]) -> Array:
     """Each value's bin, from 0 to `len(cuts)`. A missing value gets the number after those."""
     values = column.values
-    if values.dtype.kind in "iu" and values.itemsize <= 2 and len(values) > 4 * 256**values.itemsize:
+    if (
+        values.dtype.kind in "iu"
+        and values.itemsize <= 2
+        and len(values) > 4 * 256**values.itemsize
+    ):
         unsigned = f"u{values.itemsize}"
         possible = np.arange(256**values.itemsize).astype(unsigned).view(values.dtype)
         bins = look_up(_cuts_below(possible, cuts), values.view(unsigned))

@@ -32,10 +32,8 @@ class Bins:
     def __post_init__(self) -> None:
         check_fields(self, "the bins")
         if self.method is not None:
-            wanted = self.method.replace("-", "_").replace(" ", "_")
-            object.__setattr__(
-                self, "method", find_name(wanted, METHODS, "method", "discretization")
-            )
+            method = find_name(self.method, METHODS, "method", "discretization")
+            object.__setattr__(self, "method", method)
             if self.breaks:
                 raise InputError("give either breaks or a method, not both")
         if not np.isfinite(self.breaks).all() or any(a >= b for a, b in pairwise(self.breaks)):

@@ -68,7 +68,8 @@ def induce(
 ) -> tuple[list[str], RuleSet]:
     """The reduct, and rules on its attributes. Attributes in `bins` get no other cuts."""
     fixed = bins or {}
-    scales = {name: _scale(table, name, fixed.get(name)) for name in table.columns}
+    # Ties are settled by name, so that the order of the columns does not matter.
+    scales = {name: _scale(table, name, fixed.get(name)) for name in sorted(table.columns)}
     binned = {name: scale.bins(table.columns[name]) for name, scale in scales.items()}
     reduct = working_reduct(
         table,
@@ -102,7 +103,8 @@ def induce(
         for name in reduct
         if (conditions := [c for rule in rules for c in rule.conditions if c.attribute == name])
     }
-    return reduct, RuleSet(tuple(rules), table.classes, used, settings.beta)
+    in_order = [name for name in table.columns if name in reduct]
+    return in_order, RuleSet(tuple(rules), table.classes, used, settings.beta)
 
 
 def _scale(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:

@@ -110,7 +110,9 @@ class CategoryScale:
             # Shapefiles and rasters keep booleans as 0 and 1.
             position |= {str(int(value)): index for index, value in enumerate(self.categories)}
         recode = [position.get(spell(value), self.size - 2) for value in column.categories or ()]
-        return look_up(np.array([*recode, self.size - 1], np.min_scalar_type(self.size)), column.values)
+        return look_up(
+            np.array([*recode, self.size - 1], np.min_scalar_type(self.size)), column.values
+        )
 
 
 Scale: TypeAlias = NumericScale | CategoryScale

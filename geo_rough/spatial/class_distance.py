@@ -8,14 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..core.columns import Array
+from ..core.columns import CACHED_ROWS, Array
 from ..progress import map_threads
 from .grid import Grid, Window
 from .ground import Ground
 
 _STRIP = 64
 _NONE = 1 << 29
-_CHUNK = 1 << 16
 
 
 class DistanceTransform:
@@ -101,7 +100,7 @@ class DistanceTransform:
                 np.unpackbits(packed, axis=1).take(columns - first * 8, axis=1), own, up, down
             )
         distances, offsets = np.empty(part.shape), (columns - part.col).astype(np.float64)
-        step = max(_CHUNK // max(len(columns), part.width), 1)
+        step = max(CACHED_ROWS // max(len(columns), part.width), 1)
         for start in range(0, part.height, step):
             out = slice(start, min(start + step, part.height))
             rows = slice(out.start + part.row % _STRIP, out.stop + part.row % _STRIP)

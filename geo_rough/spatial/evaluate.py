@@ -1,5 +1,6 @@
 """Attribute values for features and for cells. Training and classification both come here."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -141,9 +142,16 @@ class Tile:
         columns = {name: column.take(cells) for name, column in self.columns.items()}
         return Tile(columns, [band.take(cells) for band in self.bands])
 
-    def gaps(self, combine: np.ufunc) -> Array | None:
-        """Where any band, or every band, is nodata. None where there is no band."""
-        return combine.reduce([band.missing for band in self.bands]) if self.bands else None
+    def any_gap(self) -> Array | None:
+        """Where some band is nodata. None where none is."""
+        gaps = [band.missing for band in self.bands if band.has_missing]
+        return functools.reduce(np.logical_or, gaps) if gaps else None
+
+    def all_gaps(self) -> Array | None:
+        """Where every band is nodata. None where no cell can be."""
+        if not self.bands or not all(band.has_missing for band in self.bands):
+            return None
+        return functools.reduce(np.logical_and, (band.missing for band in self.bands))
 
 
 class CellColumns:

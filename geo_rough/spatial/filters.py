@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,16 +85,21 @@ def parse_filter(text: str) -> list[Filter]:
 
 def _constant(token: str) -> Category:
     if token[0] in "'\"":
-        return token[1:-1].replace("''", "'")
+        return tidy(token[1:-1].replace("''", "'"))
     number = number_in(token)
     return token if number is None else plain(number)
 
 
+def tidy(text: str) -> str:
+    """Without differences that nobody can see: outer spaces, no-break spaces, split accents."""
+    return unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " ").strip())
+
+
 def field_of(layer: Layer, name: str) -> Column:
-    """A field by its name in any case. Text loses its surrounding spaces, and blank is missing."""
+    """A field by its name in any case. Text is tidied, and blank is missing."""
     column = layer.column(find_name(name, layer.fields, "field", layer.name))
     values = column.categories or ()
-    trimmed = tuple(value.strip() or None if isinstance(value, str) else value for value in values)
+    trimmed = tuple(tidy(value) or None if isinstance(value, str) else value for value in values)
     return column if trimmed == values else column.recoded(trimmed)
 
 

@@ -70,7 +70,7 @@ def _count_cells(
 
 
 def lengths_within(block: Block, segments: Segments, radius: float) -> Array:
-    """The length of edges inside each cell's circle, in whole micrometres to sum exactly."""
+    """The length of edges inside each cell's circle, always added in the edges' order."""
 
     def in_reach(nodes: Array, which: Array, level: Level) -> Array:
         squared = segments.squared_distances(which, *level.centres(nodes))
@@ -83,13 +83,14 @@ def lengths_within(block: Block, segments: Segments, radius: float) -> Array:
             continue
         order, positions = rounds(leaves)
         x, y = block.x.take(order, axis=1), block.y.take(order, axis=1)
-        sums = np.zeros(x.shape)
+        sums = total.take(order, axis=1)
         for pairs in positions:
             busy = np.s_[:, : len(pairs)]
             sums[busy] += _chords(
                 segments.table.take(which.take(pairs), axis=1), x[busy], y[busy], radius
             )
-        total[:, order] += sums
+        for cell, values in enumerate(sums):
+            total[cell, order] = values
     return total
 
 
@@ -97,8 +98,14 @@ def _chords(table: Array, x: Array, y: Array, radius: float) -> Array:
     start_x, start_y, step_x, step_y, inverse = table
     length, shrink = np.hypot(step_x, step_y), np.sqrt(inverse)
     east, north = x - start_x, y - start_y
-    along = east * (step_x * shrink) + north * (step_y * shrink)
-    aside = east * (step_y * shrink) - north * (step_x * shrink)
-    half = np.sqrt(np.maximum(radius**2 - aside * aside, 0))
-    inside = np.minimum(along + half, length) - np.maximum(along - half, 0)
-    return np.asarray(np.rint(np.maximum(inside, 0) * 1e6))
+    along = east * (step_x * shrink)
+    along += north * (step_y * shrink)
+    east *= step_y * shrink
+    east -= np.multiply(north, step_x * shrink, out=north)
+    # What was the step aside from the line becomes half of the chord.
+    half = np.subtract(radius**2, np.multiply(east, east, out=east), out=east)
+    np.sqrt(np.maximum(half, 0, out=half), out=half)
+    inside: Array = np.minimum(np.add(along, half, out=north), length, out=north)
+    along -= half
+    inside -= np.maximum(along, 0, out=along)
+    return np.maximum(inside, 0, out=inside)

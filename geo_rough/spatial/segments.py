@@ -23,7 +23,7 @@ class Segments:
         step = end - start
         squared = (step**2).sum(axis=0)
         self.owners: Array = owner[first]
-        self.table: Array = np.vstack([start, step, 1 / np.where(squared > 0, squared, np.inf)])
+        self.table: Array = np.array([*start, *step, 1 / np.where(squared > 0, squared, np.inf)])
         """One column a segment: x, y, step in x, step in y, and 1 / length²."""
         self.only_points = not squared.any()
         # Buckets of neighbouring segments let a block skip most of a large layer.

@@ -60,9 +60,11 @@ def classify_raster(
         if skip.all():
             return [np.full(window.shape, style.values[-1]) for style in styles]
         tile = read(window)
-        if (gaps := tile.gaps(np.logical_or)) is not None and gaps.any():
+        if (gaps := tile.any_gap()) is not None:
             if job.fill_gaps:
-                gaps &= np.logical_and.reduce([column.missing for column in tile.columns.values()])
+                gaps = gaps & np.logical_and.reduce(
+                    [column.missing for column in tile.columns.values()]
+                )
             skip = skip | gaps
         outcome = run(tile.columns, skip)
         return [look_up(style.values, outcome).reshape(window.shape) for style in styles]

@@ -23,6 +23,7 @@ _ALWAYS_COORDINATE = re.compile(
     r"|(coords?|point|utm|centroid)[ _.]?[xy]",
     re.IGNORECASE,
 )
+_MEASUREMENT = re.compile(r"[$€£]? ?(?P<number>[+-]?\d[\d.,]*)( ?[%°$€£]| [^\W\d]\S{0,4}|k?m[²2]?|ha|ft)?")
 
 
 def usable_fields(
@@ -66,19 +67,20 @@ def _useless(name: str, column: Column, layer: Layer) -> str | None:
 
 
 def check_stray_text(name: str, column: Column, layer: Layer) -> None:
-    """One typo must not turn a column of measurements into categories."""
+    """A typo or a unit must not turn a column of measurements into categories."""
     if column.categories is None:
         return
-    numeric = np.array(
-        [number_in(spell(value).replace(",", ".")) is not None for value in column.categories]
-    )
+    matches = [_MEASUREMENT.fullmatch(spell(value)) for value in column.categories]
+    measured = np.array([match is not None for match in matches], bool)
+    bare = np.array([bool(match and match[0] == match["number"]) for match in matches], bool)
     known = column.values[~column.missing]
-    if numeric.sum() > 5 and not numeric.all() and numeric[known].mean() > 0.8:
-        row = int(np.flatnonzero(~column.missing & ~numeric[column.values])[0])
+    units = {match[0].replace(match["number"], "") for match in matches if match}
+    if measured.sum() > 5 and len(units) <= 3 and not bare.all() and measured[known].mean() > 0.8:
+        row = int(np.flatnonzero(~column.missing & ~bare[column.values])[0])
         raise InputError(
             f"{name!r} in {layer.name} holds numbers, but data row {row + 1} has "
-            f"{column.categories[column.values[row]]!r}; correct or empty that cell, or mark the "
-            "field as categorical"
+            f"{column.categories[column.values[row]]!r}; leave only numbers or empty cells, "
+            "or mark the field as categorical"
         )
 
 

@@ -67,5 +67,6 @@ def _blank_share(model: Model, tabulated: Tabulated) -> float | None:
             Window(int(row), int(col), 1, 1).grown(_PROBE_REACH) for row in rows for col in cols
         )
         windows = [probe.clipped(whole) or whole for probe in probes]
-    gaps = np.concatenate([np.ravel(read.bands(window).gaps(np.logical_or)) for window in windows])  # type: ignore[arg-type]
-    return round(float(gaps.mean()), 4)
+    gaps = (read.bands(window).any_gap() for window in windows)
+    blank = sum(int(cells.sum()) for cells in gaps if cells is not None)
+    return round(blank / sum(window.height * window.width for window in windows), 4)

@@ -1,10 +1,13 @@
 """The target field as classes."""
 
+import unicodedata
+
 import numpy as np
 
 from ..core.columns import Category, Column, commonest, dense_codes, number_in, spell
 from ..errors import InputError, listing, note
 from ..spatial.backend import Layer
+from ..spatial.filters import tidy
 
 MOST_CLASSES = 250
 
@@ -16,13 +19,14 @@ def read_labels(layer: Layer, field: str) -> Column:
     counts = np.bincount(column.values[~column.missing], minlength=len(values))
     spellings: dict[str, list[int]] = {}
     for code in np.argsort(-counts, kind="stable").tolist():
-        spellings.setdefault(" ".join(spell(values[code]).casefold().split()), []).append(code)
+        folded = unicodedata.normalize("NFKC", spell(values[code])).casefold()
+        spellings.setdefault(" ".join(folded.split()), []).append(code)
     spellings.pop("", None)
     labels: list[Category | None] = [None] * len(values)
     for codes in spellings.values():
         usual = values[codes[0]]
         for code in codes:
-            labels[code] = usual.strip() if isinstance(usual, str) else usual
+            labels[code] = tidy(usual) if isinstance(usual, str) else usual
         if len(codes) > 1:
             variants = listing(repr(values[code]) for code in codes)
             note(f"the labels {variants} of {field!r} are taken as one class, {labels[codes[0]]!r}")

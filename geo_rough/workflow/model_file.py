@@ -61,7 +61,7 @@ def attribute_from(data: object, where: str) -> Attribute:
     kind = options.pop(next((key for key in options if key.casefold() == "kind"), "kind"), None)
     if not isinstance(kind, str):
         raise InputError(f"{where} needs a 'kind', one of: {', '.join(KINDS)}")
-    cls = KINDS[find_name(kind.replace("-", "_").replace(" ", "_"), KINDS, "kind", where)]
+    cls = KINDS[find_name(kind, KINDS, "kind", where)]
     if cls is Raster and "name" not in map(str.casefold, options):
         options["name"] = ""
     return build(cls, options, where)

@@ -145,7 +145,7 @@ class _Tabulation:
         self._require_rows(len(found.rows), labelled.name)
         read = CellColumns(self._plan.attributes, cells, self._plan.sources)
         tile = read.at(found.rows, found.cols, self._progress)
-        if (blank := tile.gaps(np.logical_and)) is not None:
+        if (blank := tile.all_gaps()) is not None:
             if blank.all():
                 raise InputError(f"every training cell is nodata: {misses(labelled, cells)}")
             kept = self._keep(~blank, "cells that are nodata in every raster")

@@ -32,8 +32,9 @@ GERMAN = CLEAN.replace(",", ";").replace(".", ",")
         f"Plots, as surveyed;;\n;;\n{GERMAN}".encode(),
         f"sep=;\n{GERMAN}".encode(),
         plots().to_csv(quoting=1).encode(),
+        plots().iloc[:, ::-1].to_csv(index=False).encode(),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_csv_file_saved_another_way_gives_the_same_model(content):
     Path("plots.csv").write_bytes(content)
@@ -44,6 +45,7 @@ def test_a_workbook_with_a_title_and_two_sheets():
     book = openpyxl.Workbook()
     for row in (["Plots"], [], list(plots()), *plots().to_numpy().tolist(), [], []):
         book.active.append(row)
+    book.create_sheet("Read me", 0).append(["Surveyed in May"])
     book.save("one.xlsx")
     assert gr.fit("one.xlsx", "cover").rules == gr.fit(plots(), "cover").rules
     book.create_sheet("notes").append(["a", "b"])
@@ -81,17 +83,32 @@ def test_how_cells_are_read(cells, option, values):
         (b"value;label\n1,234;a\n2;b\n", "decimals or thousands"),
         ("value,label\n1,for\xeat\n2,b\n".encode("cp1252"), r"not UTF-8.*encoding=cp1252"),
         (CLEAN.replace("\n8.1,", "\n8.1 m,").encode(), "data row 2 has '8.1 m'"),
+        (plots().assign(height=plots().height.map("{} m".format)).to_csv().encode(), "row 1 has '19.1 m'"),
+        (CLEAN.replace("peat", "pe\0t").encode(), "NUL"),
         (CLEAN.encode() + b"1,2,3,4\n", "has 4 cells, but the header has 3"),
         (b"value,value,label\n1,2,a\n", "two fields called 'value'"),
         (b"value,label\n", "empty"),
         (b"", "empty"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_an_ambiguous_file_names_the_cause(content, message):
     Path("t.csv").write_bytes(content)
     with pytest.raises(gr.InputError, match=message):
         gr.fit("t.csv", "cover" if b"cover" in content else "label")
+
+
+def test_invisible_differences_do_not_count():
+    soils = ["tourbi\xe8re", "tourbie\u0300re", "sandy loam", "sandy\xa0loam"]
+    table = gr.table(pd.DataFrame({"soil": soils, "Land Use": soils}), "land_use")
+    assert table.classes == table.columns["soil"].categories == ("sandy loam", "tourbi\xe8re")
+
+
+def test_a_csv_copy_keeps_cells_as_they_were_typed():
+    gr.fit(plots(), "cover").save("model.json")
+    Path("in.csv").write_text("height,soil,code,phone\n25.50,clay,12E3,+33 123 456\n")
+    command("classify model.json in.csv -o out.csv")
+    assert Path("out.csv").read_text().splitlines()[1].startswith("25.50,clay,12E3,'+33 123 456,forest")
 
 
 def test_an_encoding_can_be_named():

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core.columns import Array, Column, dense_codes
+from ...core.columns import CACHED_ROWS, Array, Column, dense_codes
 from ...errors import InputError, listing
 from ..class_distance import DistanceTransform
 from ..grid import Window
@@ -19,7 +19,6 @@ from .base import RasterAttribute
 MOST_FOCAL_CELLS = 501
 _MOST_CLASSES = 1000
 _FEET = ("ft", "foot", "feet", "us survey foot", "us-ft")
-_CACHED_CELLS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def _moving(read: Reader, halo: int, work: Callable[[Column, Window], Column]) -
     def read_derived(window: Window) -> Column:
         outer = window.grown(halo)
         column = read(outer)
-        runs = window.tiles(max(_CACHED_CELLS // outer.width, 16 * halo, 1), window.width)
+        runs = window.tiles(max(CACHED_ROWS // outer.width, 16 * halo, 1), window.width)
         return Column.join([work(column.take(run.grown(halo).within(outer)), run) for run in runs])
 
     return Surface(read_derived)
@@ -252,9 +251,14 @@ class NormalizedDifference(RasterAttribute):
 
     def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
         def read(window: Window) -> Column:
-            first, second = (band.read(window).floats() for band in bands)
-            total = first + second
-            total[total == 0] = np.nan
-            return Column(((first - second) / total).astype(np.float32, copy=False))
+            first, second = (band.read(window).ravel() for band in bands)
+            index = np.empty(len(first), np.float32)
+            for start in range(0, len(index), CACHED_ROWS):
+                run = slice(start, start + CACHED_ROWS)
+                high, low = first.take(run).floats(), second.take(run).floats()
+                total = high + low
+                total[total == 0] = np.nan
+                np.divide(high - low, total, out=index[run], casting="same_kind")
+            return Column(index.reshape(window.shape))
 
         return Surface(read)

@@ -150,7 +150,7 @@ class LineLength(VectorAttribute):
         segments = Segments(self._lines(cells, source))
 
         def measure(block: Block, _: Window) -> Array:
-            return (lengths_within(block, segments, self.radius) / 1e6).round(3)
+            return lengths_within(block, segments, self.radius).round(3)
 
         return lambda window: Column(by_blocks(cells, window, measure, np.float64))
 
