@@ -4,7 +4,8 @@ import numpy as np
 
 import geo_rough as gr
 from geo_rough.core.classifier import Classifier
-from geo_rough.core.induction import Settings, induce
+from geo_rough.core.induction import induce
+from geo_rough.core.search import Settings
 
 from .datasets import splits
 from .harness import heading, row
@@ -15,6 +16,7 @@ NEIGHBOURS = {
     "smoothing": (4, 24),
     "breadth": (1, 2),
     "parsimony": (0, 0.03),
+    "shake": (0, 0.2),
 }
 FOLDS = 5
 

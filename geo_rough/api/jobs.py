@@ -11,7 +11,7 @@ from typing import Any, TypedDict, Unpack
 
 from ..adapters.backend import GeoBackend
 from ..core.discretize import Bins
-from ..core.induction import Settings
+from ..core.search import Settings
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..spatial.kinds import Attribute, Field

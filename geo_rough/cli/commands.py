@@ -9,7 +9,7 @@ import click
 
 from .. import __version__
 from ..core.discretize import discretize
-from ..core.induction import Settings
+from ..core.search import Settings
 from ..errors import counted, listing
 from ..present.listings import RuleFormat, format_rules
 from ..workflow.classification import Classification

@@ -23,7 +23,9 @@ _ALWAYS_COORDINATE = re.compile(
     r"|(coords?|point|utm|centroid)[ _.]?[xy]",
     re.IGNORECASE,
 )
-_MEASUREMENT = re.compile(r"[$€£]? ?(?P<number>[+-]?\d[\d.,]*)( ?[%°$€£]| [^\W\d]\S{0,4}|k?m[²2]?|ha|ft)?")
+_MEASUREMENT = re.compile(
+    r"[$€£]? ?(?P<number>[+-]?\d[\d.,]*)( ?[%°$€£]| [^\W\d]\S{0,4}|k?m[²2]?|ha|ft)?"
+)
 
 
 def usable_fields(

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.classifier import Classifier
-from ..core.induction import Settings, induce
+from ..core.induction import induce
+from ..core.search import Settings
 from ..errors import listing, warn
 from ..progress import SILENT, Progress
 from ..spatial.evaluate import CellColumns

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.induction import Settings
+from ..core.search import Settings
 from ..errors import InputError
 from ..records import build
 from ..references import FileReference, read_text

@@ -7,8 +7,9 @@ from geo_rough.core import classifier as module
 from geo_rough.core.classifier import Classifier
 from geo_rough.core.columns import Column
 from geo_rough.core.deciding import REGIONS
-from geo_rough.core.induction import Settings, induce
+from geo_rough.core.induction import induce
 from geo_rough.core.rules import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
+from geo_rough.core.search import Settings
 
 from .tables import landscape, matches
 

@@ -9,6 +9,7 @@ from geo_rough.core.columns import Column
 from geo_rough.core.discretize import Bins
 from geo_rough.core.induction import induce
 from geo_rough.core.rules import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
+from geo_rough.core.search import Settings
 from geo_rough.core.text import rule_text, rules_text
 from geo_rough.errors import InputError
 from geo_rough.present.expressions import case_expression
@@ -72,6 +73,19 @@ def test_a_table_with_no_positive_region_still_gives_possible_rules():
         "1. IF wet = true THEN a (CF 0.80, 80 rows)",
         "2. IF wet = false THEN b (CF 0.70, 70 rows)",
     ]
+
+
+def test_a_wide_margin_is_preferred_to_a_hairline():
+    random, label = np.random.RandomState(0), np.arange(1000) % 2
+    table = table_of(label, hair=label + random.rand(1000) * 0.999, wide=label * 3 + random.rand(1000))
+    assert induce(table, Settings(shake=0))[0] == ["hair"]
+    assert induce(table)[0] == ["wide"]
+
+
+def test_a_sharp_threshold_is_found_exactly():
+    x, y = np.random.RandomState(0).randint(0, 1000, (2, 5000))
+    rules = induce(table_of((x > 333) & (y <= 777), x=x, y=y))[1]
+    assert {c for rule in rules if rule.concludes == (1,) for c in rule.conditions} == {Interval("x", 333), Interval("y", None, 777)}
 
 
 def test_a_heavier_twin_is_preferred():

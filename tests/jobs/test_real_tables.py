@@ -83,7 +83,10 @@ def test_how_cells_are_read(cells, option, values):
         (b"value;label\n1,234;a\n2;b\n", "decimals or thousands"),
         ("value,label\n1,for\xeat\n2,b\n".encode("cp1252"), r"not UTF-8.*encoding=cp1252"),
         (CLEAN.replace("\n8.1,", "\n8.1 m,").encode(), "data row 2 has '8.1 m'"),
-        (plots().assign(height=plots().height.map("{} m".format)).to_csv().encode(), "row 1 has '19.1 m'"),
+        (
+            plots().assign(height=plots().height.map("{} m".format)).to_csv().encode(),
+            "row 1 has '19.1 m'",
+        ),
         (CLEAN.replace("peat", "pe\0t").encode(), "NUL"),
         (CLEAN.encode() + b"1,2,3,4\n", "has 4 cells, but the header has 3"),
         (b"value,value,label\n1,2,a\n", "two fields called 'value'"),
@@ -108,7 +111,12 @@ def test_a_csv_copy_keeps_cells_as_they_were_typed():
     gr.fit(plots(), "cover").save("model.json")
     Path("in.csv").write_text("height,soil,code,phone\n25.50,clay,12E3,+33 123 456\n")
     command("classify model.json in.csv -o out.csv")
-    assert Path("out.csv").read_text().splitlines()[1].startswith("25.50,clay,12E3,'+33 123 456,forest")
+    assert (
+        Path("out.csv")
+        .read_text()
+        .splitlines()[1]
+        .startswith("25.50,clay,12E3,'+33 123 456,forest")
+    )
 
 
 def test_an_encoding_can_be_named():
