@@ -47,7 +47,8 @@ def _street_distances(folder):
         row(
             f"Cambridge streets, {found.size:,} cells of {size} m",
             f"at most {np.abs(found.ravel()[cells] - exact).max() * 1000:.2f} mm from shapely; "
-            f"{rate:.1f} Mpx/s, {rate / peer_rate:.0f}× STRtree ({rate / peer_rate * seconds / alone:.0f}× on one thread); "
+            f"{rate:.1f} Mpx/s, {rate / peer_rate:.0f}× STRtree "
+            f"({rate / peer_rate * seconds / alone:.0f}× on one thread); "
             f"{(found != retiled).sum()} cells change with tiles and threads",
         )
 
@@ -68,7 +69,8 @@ def _parcel_distances(folder):
         worst = max(worst, (errors / np.maximum(0.005 * exact, 0.1)).max())
     row(
         "Cambridge parcels in degrees, 4 layers",
-        f"{excess} distances beyond 0.5% and 0.1 m of the state plane's; the worst uses {worst:.1%} of that",
+        f"{excess} distances beyond 0.5% and 0.1 m of the state plane's; "
+        f"the worst uses {worst:.1%} of that",
     )
 
 
@@ -100,7 +102,8 @@ def _slope(folder, scratch):
     gaps = (np.isnan(found) != np.isnan(expected)).sum()
     row(
         "Slope of the landslide DEM",
-        f"at most {np.nanmax(np.abs(found - expected)):.1g}° from gdaldem; {gaps} cells differ in nodata",
+        f"at most {np.nanmax(np.abs(found - expected)):.1g}° from gdaldem; "
+        f"{gaps} cells differ in nodata",
     )
 
 

@@ -1,4 +1,4 @@
-"""Synthetic inputs for timing the attribute kinds. Every layer's density is the same at any size."""
+"""Synthetic inputs for timing the attribute kinds. Densities are the same at any size."""
 
 import geopandas as gpd
 import numpy as np

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 import shapely
 
-from ..core.columns import Array, run_starts
+from ..core.columns import Array, ranges, run_starts
 from ..progress import core_count, map_threads
 from ..spatial.backend import PointMap, Predicate
 from ..spatial.footprints import split_by
@@ -19,6 +19,7 @@ from .burning import burn, main_parts, single_parts
 Part = TypeVar("Part")
 
 _QUARTER_CIRCLE = 16
+_PIECE_EDGES = 6
 
 
 def _in_runs(work: Callable[[slice], Part], size: int, least: int = 500) -> list[Part]:
@@ -138,17 +139,43 @@ class GeosShapes:
     def _tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.geometries)
 
+    @functools.cached_property
+    def _short_pieces(self) -> tuple[shapely.STRtree, Array]:
+        """Outlines cut short, and their owners, as GEOS visits every vertex of a candidate."""
+        long = shapely.get_num_coordinates(self.geometries) > 2 * _PIECE_EDGES
+        points, path, owner = self.take(np.flatnonzero(long)).vertices()
+        starts = run_starts(path)
+        sizes = np.diff(starts, append=len(path))
+        # Each piece starts on the last vertex of the one before. A lone point is doubled.
+        counts = np.maximum(-((1 - sizes) // _PIECE_EDGES), 1)
+        firsts = np.repeat(starts, counts) + ranges(0 * counts, counts) * _PIECE_EDGES
+        lasts = np.repeat(starts + sizes - 1, counts)
+        pieces = shapely.linestrings(
+            points[np.minimum(firsts[:, None] + np.arange(_PIECE_EDGES + 1), lasts[:, None])]
+        )
+        owners = np.append(np.flatnonzero(~long), np.flatnonzero(long)[owner[firsts]])
+        return shapely.STRtree(np.append(self.geometries[~long], pieces), node_capacity=4), owners
+
     def nearest(self, others: GeosShapes) -> tuple[Array, Array]:
-        tree = others._tree
+        tree, owners = others._short_pieces
         nearest, distances = np.full(len(self), -1), np.full(len(self), np.nan)
 
         def work(run: slice) -> None:
-            (rows, partners), apart = tree.query_nearest(self.geometries[run], return_distance=True)
+            (rows, pieces), apart = tree.query_nearest(self.geometries[run], return_distance=True)
             if len(starts := run_starts(rows)):
-                nearest[run][rows[starts]] = np.minimum.reduceat(partners, starts)
+                nearest[run][rows[starts]] = np.minimum.reduceat(owners[pieces], starts)
                 distances[run][rows[starts]] = apart[starts]
 
         _in_runs(work, len(self))
+        # A shape inside a polygon that was cut up meets none of its pieces.
+        cut = np.flatnonzero(
+            (np.bincount(owners, minlength=len(others)) > 1) & (others.dimensions() == 2)
+        )
+        if len(cut):
+            rows, polygons = self.pairs(others.take(cut))
+            nearest[rows[distances[rows] > 0]] = len(others)
+            np.minimum.at(nearest, rows, cut[polygons])
+            distances[rows] = 0
         return nearest, distances
 
     def pairs(self, others: GeosShapes, *, within: float = 0.0) -> tuple[Array, Array]:

@@ -21,7 +21,8 @@ from ..spatial.sources import as_layer
 from ..workflow import model
 from ..workflow.labels import read_labels
 from ..workflow.model_file import save_model
-from ..workflow.tabulate import Tabulated, write_table
+from ..workflow.table_file import write_table
+from ..workflow.tabulate import Tabulated
 
 Facade = TypeVar("Facade")
 

@@ -20,9 +20,16 @@ from ..workflow.model_file import load_model, save_model
 from ..workflow.outputs import check_output
 from ..workflow.recipe import read_recipe
 from ..workflow.run import run_recipe
-from ..workflow.tabulate import tabulate, write_table
+from ..workflow.table_file import write_table
+from ..workflow.tabulate import tabulate
 from .console import session
-from .options import rebinding_from, source_options, training_from, training_options
+from .options import (
+    rebinding_from,
+    settled_options,
+    source_options,
+    training_from,
+    training_options,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -90,6 +97,7 @@ def fit(output: str, beta: float, min_support: int | None, **options: Any) -> No
 @click.argument("model", type=Path)
 @click.argument("layer", required=False)
 @source_options
+@settled_options
 @click.option("--source", multiple=True, metavar="NAME=PATH", help="Rebind a source of any kind.")
 @click.option(
     "--keep", multiple=True, metavar="NAME", help="Keep a source while others are rebound."

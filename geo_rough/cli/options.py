@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from ..core.discretize import METHODS, Bins
-from ..errors import InputError
+from ..errors import InputError, listing, note
 from ..spatial.kinds import Attribute, Distance, Field, Inside, Raster, Zone
 from ..workflow.rebinding import Rebinding
 from ..workflow.training import Training
@@ -15,6 +15,7 @@ from ..workflow.training_cells import SAMPLE
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_SETTLED = ("exclude", "categorical", "breaks", "bins", "labels", "weight")
 _VECTOR_KINDS = {"distance": Distance, "inside": Inside, "zone": Zone}
 
 
@@ -42,6 +43,10 @@ source_options = _all_of(
     click.option(
         "--cell-size", type=float, metavar="METRES", help="Square cells over the grid or mask."
     ),
+)
+# So that a script can pass the same attribute options to fit and to classify.
+settled_options = _all_of(
+    *(click.option(f"--{name}", multiple=True, hidden=True) for name in _SETTLED)
 )
 training_options = _all_of(
     click.argument("training"),
@@ -129,6 +134,8 @@ def training_from(options: Mapping[str, Any]) -> Training:
 
 
 def rebinding_from(options: Mapping[str, Any]) -> Rebinding:
+    if given := [f"--{name}" for name in _SETTLED if options[name]]:
+        note(f"{listing(given)} has no effect here: the model keeps what it was fitted with")
     rasters = [_split(text) for text in options["raster"]]
     named = [pair for flag in (*_VECTOR_KINDS, "source") for pair in _pairs(flag, options[flag])]
     named += [(name, path) for name, path in rasters if name]

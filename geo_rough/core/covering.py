@@ -61,8 +61,8 @@ class Coverer:
         self._owner, self._first, self._stop = np.array(runs, np.intp).reshape(-1, 3).T.copy()
         self._sorted = [i for i, size in enumerate(sizes) if not ordered[i] and size > 4]
 
-    def cover(self, members: Array, goal: Goal) -> Iterator[tuple[Term, Array]]:
-        """Terms for the rows that `members` marks, each with the rows that it matches."""
+    def cover(self, members: Array, goal: Goal) -> Iterator[Term]:
+        """Terms for the rows that `members` marks."""
         fresh, outside = members.copy(), ~members
         others = np.flatnonzero(outside)
         others_histogram = self._histogram(others)
@@ -70,9 +70,8 @@ class Coverer:
             term = self._grow(own, others, others_histogram, goal)
             if not term:
                 return
-            matched = self._tune(term, fresh, outside, goal)
-            yield term, matched
-            fresh[matched] = False
+            fresh[self._tune(term, fresh, outside, goal)] = False
+            yield term
 
     def _histogram(self, rows: Array) -> Array:
         """Rows by slot. A long list is judged by its start, so that a step costs little."""
@@ -127,13 +126,13 @@ class Coverer:
 
     def _tune(self, term: Term, fresh: Array, outside: Array, goal: Goal) -> Array:
         """Move or drop each condition, given the others. Returns the rows matched in the end."""
-        unmet = {index: self._unmet(index, accepted) for index, accepted in term.items()}
+        failing = {index: unmet(self._bins[index], accepted) for index, accepted in term.items()}
         failures = np.zeros(len(fresh), np.uint8)
-        for rows in unmet.values():
+        for rows in failing.values():
             failures += rows
         counted = fresh | outside
         for index in list(term):
-            failures -= unmet[index]
+            failures -= failing[index]
             rows = ((failures == 0) & counted).nonzero()[0]
             size = self._sizes[index]
             cells = outside.take(rows) * size + self._bins[index].take(rows)
@@ -144,17 +143,18 @@ class Coverer:
             if len(term) > 1 and dropped >= kept - goal.parsimony:
                 del term[index]
             else:
-                failures += self._unmet(index, term[index])
-        return (failures == 0).nonzero()[0]
+                failures += unmet(self._bins[index], term[index])
+        return np.flatnonzero(failures == 0)
 
-    def _unmet(self, index: int, accepted: Array) -> Array:
-        bins, inside = self._bins[index], accepted.nonzero()[0]
-        first, last = inside[[0, -1]].astype(bins.dtype)
-        if len(inside) == last - first + 1:
-            # Unsigned subtraction wraps, so one comparison tests both ends.
-            return np.asarray(bins - first > last - first).view(np.uint8)
-        unmet: Array = (~accepted).take(bins)
-        return unmet.astype(np.uint8)
+
+def unmet(bins: Array, accepted: Array) -> Array:
+    """1 for each row whose bin is not accepted, and 0 for the others."""
+    inside = accepted.nonzero()[0]
+    first, last = inside[[0, -1]].astype(bins.dtype)
+    # Unsigned subtraction wraps, so one comparison tests both ends of a run.
+    one_run = len(inside) == last - first + 1
+    failed: Array = bins - first > last - first if one_run else (~accepted).take(bins)
+    return failed.view(np.uint8)
 
 
 def _best_interval(histogram: Array, accepted: Array, goal: Goal) -> Array:

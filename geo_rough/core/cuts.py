@@ -134,8 +134,9 @@ def _class_edges(column: Column, decision: Array, ordered: Array, cuts: list[flo
         own = np.sort(values[classes == code])
         start, inner_start = np.searchsorted(ordered, own[[0, _EDGE_ROWS - 1]])
         stop, inner_stop = np.searchsorted(ordered, own[[-1, -_EDGE_ROWS]], "right")
+        dense = max(min(2 * _EDGE_ROWS * len(values) / len(own), len(values) / 128), _EDGE_ROWS)
         for gap, rows in ((start, inner_start - start), (stop, stop - inner_stop)):
-            if 0 < gap < len(ordered) and rows <= _EDGE_ROWS:
+            if 0 < gap < len(ordered) and rows <= dense:
                 below, above = ordered[gap - 1], ordered[gap]
                 if not any(below <= cut < above for cut in cuts):
                     edges.add(cut_between(below, above))

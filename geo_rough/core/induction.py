@@ -18,7 +18,7 @@ from .table import KnowledgeTable
 
 _WIDEST_BIN = 1 / 8
 _ROWS_TO_SHAKE, _FEWEST_CUTS_TO_SHAKE = 500, 8
-_SEPARABLE_ERROR, _MARGIN_COST = 0.01, 0.002
+_SEPARABLE_ERROR, _MARGIN_COST, _MARGIN_COST_OF_CLASS = 0.01, 0.002, 0.03
 
 
 def induce(
@@ -55,20 +55,26 @@ def induce(
             f"no rule can be learned: none of the attributes tells the classes of "
             f"{table.target!r} apart; add attributes, or lower min_support"
         )
+    sizes = np.bincount(table.outcomes(), table.counts).astype(int)
     # Tidy training polygons can be parted in many ways, some by a hair that new cells will cross.
     # Rules learned on shaken values need a margin. They are preferred if they fit about as well.
-    if settings.shake and found.error <= _SEPARABLE_ERROR and len(table) >= _ROWS_TO_SHAKE:
+    if (
+        settings.shake
+        and found.errors.sum() <= _SEPARABLE_ERROR * sizes.sum()
+        and len(table) >= _ROWS_TO_SHAKE
+    ):
         shaken = {
-            name: scale.bins(_shaken(table.columns[name], binned[name], settings.shake))
+            name: _shaken(table.columns[name], scale, binned[name], settings.shake)
             for name, scale in scales.items()
-            if isinstance(scale, NumericScale)
-            and len(scale.cuts) >= _FEWEST_CUTS_TO_SHAKE
-            and name not in fixed
         }
-        if shaken and (wide := search(binned | shaken)).error <= found.error + _MARGIN_COST:
+        wide = search(shaken)
+        lost = wide.errors - found.errors
+        if (
+            lost.sum() <= _MARGIN_COST * sizes.sum()
+            and (lost <= _MARGIN_COST_OF_CLASS * sizes).all()
+        ):
             found = wide
-    totals = tuple(np.bincount(table.outcomes(), table.counts).astype(int).tolist())
-    rules = []
+    rules, totals = [], tuple(sizes.tolist())
     for number, each in enumerate(found.rules, 1):
         premise = tuple(_condition(name, scales[name], mask) for name, mask in each.term.items())
         rules.append(Rule(number, premise, (each.code,), tuple(each.counts.tolist()), totals))
@@ -83,13 +89,16 @@ def induce(
     return in_order, RuleSet(tuple(rules), table.classes, used, settings.beta)
 
 
-def _shaken(column: Column, bins: Array, share: float) -> Column:
-    """With noise of a share of the spread. The bins seed it, so that twin attributes stay twins."""
+def _shaken(column: Column, scale: Scale, bins: Array, share: float) -> Array:
+    """Bins after noise of a share of the spread. Categories, and few values, swap rows instead."""
+    # The bins are the seed, so that twin attributes stay twins.
+    random = np.random.RandomState(zlib.crc32(bins.tobytes()))
+    if isinstance(scale, CategoryScale) or len(scale.cuts) < _FEWEST_CUTS_TO_SHAKE:
+        return np.where(random.rand(len(bins)) < share / 2, random.permutation(bins), bins)
     values = column.floats().astype(np.float64)
-    low, high = np.quantile(values[np.isfinite(values)], [0.01, 0.99])
-    spread = values[np.isfinite(values)].clip(low, high).std()
-    noise = np.random.RandomState(zlib.crc32(bins.tobytes())).standard_normal(len(values))
-    return Column(values + share * spread * noise)
+    finite = values[np.isfinite(values)]
+    spread = finite.clip(*np.quantile(finite, [0.01, 0.99])).std() if len(finite) else 0
+    return scale.bins(Column(values + share * spread * random.standard_normal(len(values))))
 
 
 def _scale(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:

@@ -28,7 +28,7 @@ class KnowledgeTable:
     ids: Array | None = None
     """The position of each row's feature in its layer, or -1."""
     locations: Array | None = None
-    """Each cell's centre, as x and y in `crs`. A feature's place is its geometry."""
+    """The centre of each cell, or of each feature's bounding box, as x and y in `crs`."""
     crs: str | None = None
 
     def __len__(self) -> int:

@@ -10,11 +10,11 @@ from ..core.columns import Array, look_up
 from ..errors import InputError, warn
 from ..present.legends import auxiliary_xml, content_mark
 from ..progress import SILENT, Progress, map_threads
-from ..spatial.backend import Backend, RasterFormat
+from ..spatial.backend import Backend, Layer, RasterFormat
 from ..spatial.evaluate import CellColumns
 from ..spatial.grid import Window
 from ..spatial.masks import Mask
-from ..spatial.placed import Cells
+from ..spatial.placed import Cells, misses, overlaps
 from ..spatial.zonal import TILE
 from .classification import OUTPUTS, Classification
 from .grids import chosen_cells
@@ -40,10 +40,14 @@ def classify_raster(
             )
     if job.output is None:
         raise InputError("give a layer to classify, or the output of a map, such as 'map.tif'")
-    target = check_output(job.output, RASTER_SUFFIXES, []).path
+    named = job.output if Path(str(job.output)).suffix else f"{job.output}.tif"
+    target = check_output(named, RASTER_SUFFIXES, []).path
     area = None if job.mask is None else Mask(backend, job.mask)
     usual = _usual_cells(backend, model, bound)
-    cells = chosen_cells(backend, job.grid, job.cell_size, area.area if area else usual) or usual
+    chosen = chosen_cells(backend, job.grid, job.cell_size, area.area if area else usual)
+    if usual and not chosen:
+        _check_same_place(usual, bound)
+    cells = chosen or usual
     if cells is None:
         raise InputError(
             "the model has no raster to take a grid from; give a LAYER to classify, "
@@ -100,18 +104,23 @@ def classify_raster(
 
 
 def _usual_cells(backend: Backend, model: Model, bound: Bound) -> Cells | None:
-    """The grid of the first raster that is rebound, or else the model's own."""
+    """The first raster's grid, or the one chosen in training. Rebound rasters bring their own."""
     rasters = [name for name, source in model.sources.items() if source.bands]
-    used = {name for attribute in bound.attributes for name in attribute.sources.values()}
-    first = [name for name in rasters if name in bound.rebound]
-    if not first and model.grid is None:
-        # The file may have been replaced since training, so its grid is read anew.
-        first = [name for name in rasters[:1] if bound.available(name)] or [
-            n for n in rasters if n in used
-        ]
-    if first:
-        return Cells.of(backend, bound.sources.raster(first[0]))
-    return Cells(backend, model.grid, "the model's grid") if model.grid else None
+    in_play = [name for name in rasters if name in bound.rebound or name in bound.needed]
+    if not bound.rebound.intersection(rasters):
+        if model.grid:
+            return Cells(backend, model.grid, "the model's grid")
+        in_play = [name for name in rasters[:1] if bound.available(name)] or in_play
+    return Cells.of(backend, bound.sources.raster(in_play[0])) if in_play else None
+
+
+def _check_same_place(cells: Cells, bound: Bound) -> None:
+    """Another town's roads must not be measured from the old town's grid."""
+    opened = (bound.sources.open(name) for name in sorted(bound.rebound & set(bound.needed)))
+    layers = [data for data in opened if isinstance(data, Layer)]
+    sources = [bound.sources.features(layer, None) for layer in layers]
+    if len(layers) == len(bound.needed) > 0 and not any(overlaps(cells, each) for each in sources):
+        raise InputError(f"{misses(cells, sources[0])}, or give the new place's --grid")
 
 
 def _path_of(classes: Path, content: str) -> Path:

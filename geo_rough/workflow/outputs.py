@@ -94,6 +94,13 @@ def write_text(target: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
+def _is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(6) == b"SQLite"
+
+
 def write_layer(
     backend: Backend,
     target: FileReference,
@@ -102,7 +109,7 @@ def write_layer(
     crs: str | None = None,
 ) -> None:
     with staged(target.path) as draft:
-        if target.path.suffix.lower() == ".gpkg" and target.path.exists():
+        if target.path.suffix.lower() == ".gpkg" and _is_database(target.path):
             # A GeoPackage keeps its other layers. SQLite's backup includes edits still in its log.
             with ExitStack() as stack:
                 old, new = (

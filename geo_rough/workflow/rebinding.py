@@ -28,6 +28,7 @@ class Bound:
     attributes: list[Attribute]
     """Those that the rules use."""
     sources: Sources
+    needed: list[str]
     rebound: set[str]
 
     def available(self, name: str) -> bool:
@@ -63,7 +64,7 @@ def rebind(backend: Backend, model: Model, rebinding: Rebinding) -> Bound:
         replace(each, field=fields[each.name]) if each.name in fields else each  # type: ignore[call-arg]
         for each in model.used
     ]
-    return Bound(attributes, Sources(backend, references, bands), set(new))
+    return Bound(attributes, Sources(backend, references, bands), needed, set(new))
 
 
 def _source_name(model: Model, name: str) -> str:

@@ -18,7 +18,8 @@ from .outputs import LAYER_SUFFIXES, check_output, write_text
 from .rebinding import Rebinding
 from .recipe import Recipe
 from .results import Result
-from .tabulate import tabulate, write_table
+from .table_file import write_table
+from .tabulate import tabulate
 
 
 @dataclass(frozen=True)

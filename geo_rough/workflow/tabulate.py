@@ -11,10 +11,10 @@ from ..core.discretize import Bins
 from ..core.table import KnowledgeTable
 from ..errors import InputError, listing, note, warn
 from ..progress import SILENT, Progress
-from ..spatial.backend import Backend, Layer, RasterData, Shapes
+from ..spatial.backend import Backend, Layer, RasterData
 from ..spatial.evaluate import CellColumns, feature_columns
 from ..spatial.filters import field_of
-from ..spatial.kinds import Field
+from ..spatial.kinds import Attribute, Band, Field, Focal
 from ..spatial.kinds.base import RasterAttribute
 from ..spatial.masks import Mask
 from ..spatial.placed import Cells, Features, misses
@@ -22,9 +22,10 @@ from ..spatial.sources import as_layer
 from .fields import as_quantities, check_stray_text, warn_about_columns
 from .grids import chosen_cells
 from .labels import class_names, read_labels
-from .outputs import LAYER_SUFFIXES, TABLE_SUFFIXES, check_output, write_layer
 from .training import Plan, Training, plan
 from .training_cells import LabelledCells, LabelRaster, under_features
+
+MOST_CATEGORIES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +138,11 @@ class _Tabulation:
         for each in self._plan.attributes:
             if isinstance(each, Field) and not (each.categorical or features.layer.typed):
                 check_stray_text(each.name, columns[each.name], features.layer)
-        return self._table(columns, labels, features.rows)
+        table = self._table(columns, labels, features.rows)
+        if not features.layer.has_geometry:
+            return table
+        boxes = features.shapes.bounds()
+        return replace(table, locations=(boxes[:, :2] + boxes[:, 2:]) / 2, crs=features.crs)
 
     def _of_cells(
         self, found: LabelledCells, cells: Cells, labelled: Features | Cells
@@ -172,11 +177,21 @@ class _Tabulation:
                 or getattr(each, "holds_categories", False)
             ):
                 columns[each.name] = column.as_categories()
-        units = {each.name: each.unit for each in self._plan.attributes if each.unit}
+            if len(columns[each.name].categories or ()) > MOST_CATEGORIES:
+                raise InputError(
+                    f"{each.name!r} has more than {MOST_CATEGORIES:,} categories; "
+                    "leave it out, or use it as a quantity"
+                )
+        units = {each.name: self._unit(each) for each in self._plan.attributes}
         counts = np.ones(len(labels), np.int64)
         return KnowledgeTable(
             columns, labels.as_categories(), counts, self._plan.target, units, ids
         )
+
+    def _unit(self, attribute: Attribute) -> str:
+        if type(attribute) in (Band, Focal) and isinstance(attribute, Band) and not attribute.unit:
+            return self._plan.sources.band(attribute.source, attribute.band).unit
+        return attribute.unit
 
     def _checked(
         self,
@@ -200,29 +215,3 @@ class _Tabulation:
             )
         warn_about_columns(table)
         return table
-
-
-def write_table(
-    backend: Backend, table: KnowledgeTable, output: object, origin: Tabulated | None
-) -> None:
-    """As a plain table, or as a layer of the rows' features or of the cells' centres."""
-    target = check_output(output, LAYER_SUFFIXES, origin.inputs if origin else ())
-    fields = {name: _booleans_as_numbers(column) for name, column in table.columns.items()}
-    if table.decision is not None:
-        fields[table.target] = table.decision
-    base: Layer | Shapes | None = None
-    if target.path.suffix.lower() not in TABLE_SUFFIXES:
-        if table.locations is not None:
-            base = backend.points(*table.locations.T)
-        elif origin and origin.layer is not None and table.ids is not None:
-            base = origin.layer.outlines(table.ids)
-    write_layer(backend, target, base, fields, table.crs)
-
-
-def _booleans_as_numbers(column: Column) -> Column:
-    values = column.categories or ()
-    return (
-        column.recoded([int(value) for value in values])
-        if values and isinstance(values[0], bool)
-        else column
-    )

@@ -89,7 +89,7 @@ def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan
             f"{data.name} gives no attribute to learn from; name a field, a raster or a distance"
         )
     for name, count in Counter([target, *(each.name for each in attributes)]).items():
-        if count > 1 or not name:
+        if count > 1:
             raise InputError(
                 f"two columns would be called {name!r}; give each attribute a name of its own"
             )

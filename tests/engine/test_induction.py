@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from geo_rough.core import search
 from geo_rough.core.classifier import Classifier
 from geo_rough.core.columns import Column
 from geo_rough.core.discretize import Bins
@@ -77,7 +78,9 @@ def test_a_table_with_no_positive_region_still_gives_possible_rules():
 
 def test_a_wide_margin_is_preferred_to_a_hairline():
     random, label = np.random.RandomState(0), np.arange(1000) % 2
-    table = table_of(label, hair=label + random.rand(1000) * 0.999, wide=label * 3 + random.rand(1000))
+    table = table_of(
+        label, hair=label + random.rand(1000) * 0.999, wide=label * 3 + random.rand(1000)
+    )
     assert induce(table, Settings(shake=0))[0] == ["hair"]
     assert induce(table)[0] == ["wide"]
 
@@ -85,7 +88,19 @@ def test_a_wide_margin_is_preferred_to_a_hairline():
 def test_a_sharp_threshold_is_found_exactly():
     x, y = np.random.RandomState(0).randint(0, 1000, (2, 5000))
     rules = induce(table_of((x > 333) & (y <= 777), x=x, y=y))[1]
-    assert {c for rule in rules if rule.concludes == (1,) for c in rule.conditions} == {Interval("x", 333), Interval("y", None, 777)}
+    assert {c for rule in rules if rule.concludes == (1,) for c in rule.conditions} == {
+        Interval("x", 333),
+        Interval("y", None, 777),
+    }
+
+
+def test_a_large_table_is_studied_in_part_but_counted_whole(monkeypatch):
+    monkeypatch.setattr(search, "_STUDIED_ROWS", 500)
+    x = np.random.RandomState(0).rand(20_000)
+    table = table_of(np.digitize(x, [0.5, 0.999]), x=x)
+    rules = induce(table)[1]
+    assert {rule.concludes for rule in rules} == {(0,), (1,), (2,)}
+    assert all(sum(rule.counts) == matches(rule, table).sum() for rule in rules)
 
 
 def test_a_heavier_twin_is_preferred():

@@ -105,7 +105,8 @@ def test_bad_input_gets_one_line_and_leaves_nothing(line, cause):
 
 def test_options_reach_their_attributes():
     plots().assign(zone=np.arange(120) % 3, id=range(120), skip=1).to_csv("plots.csv", index=False)
-    options = "--exclude skip --categorical ZONE --bins height=quantile:3 --labels height=low,mid,tall --weight soil=2"
+    options = "--exclude skip --categorical ZONE --bins height=quantile:3"
+    options += " --labels height=low,mid,tall --weight soil=2"
     result = command(f"fit plots.csv --target cover {options} -o model.json")
     assert "id (an identifier), skip (excluded)" in result.stdout
     assert result.stderr.startswith("Note: 'id' is left out")

@@ -58,7 +58,8 @@ def test_each_band_of_a_virtual_raster_keeps_its_own_nodata():
     write_raster("a.tif", np.uint8([[1, 2, 3]])), write_raster("b.tif", np.int16([[1, 2, 3]]))
     bands = "".join(
         f'<VRTRasterBand dataType="{kind}" band="{n}"><NoDataValue>{n}</NoDataValue><SimpleSource>'
-        f'<SourceFilename relativeToVRT="1">{name}.tif</SourceFilename></SimpleSource></VRTRasterBand>'
+        f'<SourceFilename relativeToVRT="1">{name}.tif</SourceFilename>'
+        "</SimpleSource></VRTRasterBand>"
         for n, name, kind in ((1, "a", "Byte"), (2, "b", "Int16"))
     )
     place = "<SRS>EPSG:32633</SRS><GeoTransform>500000,10,0,5200010,0,-10</GeoTransform>"
@@ -252,7 +253,8 @@ def test_other_units_give_a_warning_with_both_ranges(trained, given):
     model = gr.fit(training, "cover", [gr.Raster(write_raster("red.tif", values * trained))])
     with pytest.warns(
         gr.DataWarning,
-        match=f"'red' runs from {100 * given:g} to {900 * given:g} here, but from {100 * trained:g}",
+        match=f"'red' runs from {100 * given:g} to {900 * given:g} here, "
+        f"but from {100 * trained:g}",
     ):
         gr.classify(
             model, output="map.tif", sources={"red": write_raster("other.tif", values * given)}
@@ -283,6 +285,22 @@ def test_a_model_of_vector_attributes_makes_a_raster():
     assert read("map.tif").shape == (4, 12)
     with pytest.raises(gr.InputError, match="past the limit"):
         gr.classify(model, output="map.tif", mask=training, cell_size=1e-5)
+
+
+def test_another_town_needs_its_own_grid():
+    training = halves()
+    model = gr.fit(training, "cover", [gr.Distance("well", layer([Point(1, 1)]))], grid="scene.tif")
+    town = {"well": layer([Point(9001, 1)])}
+    with pytest.raises(gr.InputError, match="new place's --grid"):
+        gr.classify(model, output="map", sources=town)
+    gr.classify(model, output="old")
+    gr.classify(
+        model,
+        output="new",
+        sources=town,
+        grid=write_raster("far.tif", read("scene.tif"), west=9000),
+    )
+    assert (read("new.tif") == read("old.tif")).all()
 
 
 def test_cloud_optimized_in_and_out():

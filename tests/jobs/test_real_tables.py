@@ -164,9 +164,14 @@ def test_an_unknown_field_lists_the_fields():
 def test_identifiers_and_coordinates_are_left_out_but_measurements_are_not():
     random = np.random.default_rng(0)
     frame = plots().assign(
-        fid=random.permutation(120), n=np.arange(1, 121), parcel=[f"P{n}" for n in range(120)],
-        x=random.random(120), y=random.random(120), price=random.permutation(10**4)[:120], grid=random.permutation(120) * 3,
-    )  # fmt: skip
+        fid=random.permutation(120),
+        n=np.arange(1, 121),
+        parcel=[f"P{n}" for n in range(120)],
+        x=random.random(120),
+        y=random.random(120),
+        price=random.permutation(10**4)[:120],
+        grid=random.permutation(120) * 3,
+    )
     with pytest.warns(gr.DataNote, match="'parcel' is left out, as it is an identifier"):
         model = gr.fit(frame, "cover")
     assert list(model.record.left_out) == ["fid", "n", "parcel", "x", "y"]

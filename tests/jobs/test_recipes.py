@@ -49,7 +49,8 @@ def test_a_recipe_learns_on_one_date_and_maps_another():
     write_raster("job/data/later.tif", np.uint16([[900, 100]]))
     binned = RECIPE + 'breaks = [400]\nlabels = ["dark", "bright"]\n'
     run(
-        f'discretized_table = "bins.csv"\nfolder = "out"\n{binned}[classify]\nsources.scene = "data/later.tif"'
+        f'discretized_table = "bins.csv"\nfolder = "out"\n{binned}'
+        '[classify]\nsources.scene = "data/later.tif"'
     )
     assert read("job/out/classified.tif").tolist() == [[1, 2]]
     assert pd.read_csv("job/out/bins.csv").scene.unique().tolist() == ["dark", "bright"]

@@ -42,6 +42,8 @@ class Attribute:
     def __post_init__(self) -> None:
         check_fields(self, f"the attribute {self.name!r}")
         try:
+            if not self.name.strip() and self.kind != "raster":
+                raise InputError("it needs a name")
             if self.needs_source and self.source is None:
                 raise InputError("it needs a source")
             if self.binning and self.categorical:
