@@ -14,7 +14,7 @@ import shapely
 from ..errors import InputError
 from ..present.spreadsheet import FORMULA, SIGNED_NUMBER, as_text
 from .layers import ArrowLayer
-from .vector_files import wkb_types
+from .vector_files import check_plain_path, wkb_types
 
 _DRIVERS = {
     ".gpkg": "GPKG",
@@ -49,15 +49,19 @@ def _unused(name: str, table: Any) -> str:
     return name
 
 
+def _unwritable(array: Any) -> bool:
+    return bool(
+        pa.types.is_null(array.type)
+        or pa.types.is_duration(array.type)
+        or isinstance(array.type, pa.BaseExtensionType)
+    )
+
+
 def _flat(array: Any) -> Any:
     """As a type that every format has."""
     if pa.types.is_dictionary(array.type):
         return array.cast(array.type.value_type)
-    if (
-        pa.types.is_nested(array.type)
-        or pa.types.is_binary(array.type)
-        or isinstance(array.type, pa.BaseExtensionType)
-    ):
+    if pa.types.is_nested(array.type) or pa.types.is_binary(array.type) or _unwritable(array):
         return pa.array(
             [None if value is None else str(value) for value in array.to_pylist()], pa.string()
         )
@@ -121,9 +125,12 @@ def _write_with_gdal(layer: ArrowLayer, path: Path, name: str) -> None:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+    check_plain_path(path)
     driver, table = _DRIVERS[path.suffix.lower()], layer.table
-    if driver in ("ESRI Shapefile", "XLSX"):
-        table = pa.table(list(map(_flat, table.columns)), table.column_names)
+    plain = driver in ("ESRI Shapefile", "XLSX")
+    table = pa.table(
+        [_flat(c) if plain or _unwritable(c) else c for c in table.columns], table.column_names
+    )
     # FlatGeobuf's index would reorder the features, and drop those with no geometry.
     options = {"FlatGeobuf": {"SPATIAL_INDEX": "NO"}, "GeoJSON": {"SIGNIFICANT_FIGURES": "17"}}.get(
         driver, {}

@@ -136,7 +136,7 @@ class GdalRaster:
 
     def _view(self, dataset: Any, band: int, grid: Grid, nearest: bool) -> Any:
         dtype, nodata = np.promote_types(self._types[band - 1], np.float32), self._nodata[band - 1]
-        if self._path and dataset.count > 1:
+        if self._path and "?" not in self._path and dataset.count > 1:
             # A view of one band keeps that band's own nodata, and warps no other.
             mask = f",{self._alpha}" if self._alpha else ""
             dataset = self._closed_later(open_dataset(f"vrt://{self._path}?bands={band}{mask}"))

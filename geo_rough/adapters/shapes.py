@@ -49,7 +49,7 @@ def _pairwise(operation: Callable[[Array, Array], Array], ours: Array, theirs: A
 
 def _without_lost(geometries: Array, points: Array) -> Array | None:
     """The geometries, with None for each that has a vertex that is not finite; None if none has."""
-    lost = np.flatnonzero(~np.isfinite(points[:, 0] + points[:, 1]))
+    lost = np.flatnonzero(~(np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])))
     if not len(lost):
         return None
     kept = geometries.copy()

@@ -3,6 +3,7 @@
 import functools
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -30,10 +31,19 @@ def choose_layer(file: FileReference, names: Sequence[str]) -> str:
     return names[0]
 
 
+def check_plain_path(path: Path) -> None:
+    """pyogrio parses a path as a URL, and would use another file."""
+    if "!" in str(path) or ";" in path.name:
+        raise InputError(
+            f"the path of the layer {path.name} has a '!' or ';'; rename it or its folder"
+        )
+
+
 def read_vector(file: FileReference) -> ArrowLayer:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+    check_plain_path(file.path)
     # GDAL 3.12's fast path for FlatGeobuf gives a corrupt array where a geometry is null.
     pyogrio.set_gdal_config_options({"OGR_FLATGEOBUF_STREAM_BASE_IMPL": "YES"})
     try:

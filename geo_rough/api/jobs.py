@@ -73,7 +73,7 @@ def _tabulate(
     given: dict[str, Any] = dict(options)
     job = Training(
         _lasting(training),
-        target,
+        None if target is None else str(target),
         [
             replace(each, **{key: _lasting(data) for key, data in each.sources.items()})
             for each in wanted

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from ..errors import warn
 from ..progress import Progress
 from .columns import Array, count_pairs, dense_codes
 from .discretize import class_bits, class_histogram, entropy_splits
@@ -100,6 +101,11 @@ def _telling_codes(
         others = (quartered[other] for other in partners if other != name)
         if any(_tells_given(quartered[name], other, outcomes, counts) for other in others):
             telling.append(name)
+    if not telling:
+        warn(
+            f"no attribute tells {table.target!r} better than chance, "
+            "so the rules will not hold on new data"
+        )
     return {name: coarse[name] for name in scales if name in telling or not telling}
 
 

@@ -36,7 +36,7 @@ class Result:
 
         lines = {
             "Classified": counted(total, self.row_name)
-            + (f"; {self.nodata:,} are nodata" if self.nodata else ""),
+            + (f", and {self.nodata:,} of nodata" if self.nodata else ""),
             "Classes": shares(self.classes),
             "Regions": shares(self.regions),
             "Wrote": listing(self.paths),

@@ -12,7 +12,7 @@ from geo_rough.core.induction import induce
 from geo_rough.core.rules import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
 from geo_rough.core.search import Settings
 from geo_rough.core.text import rule_text, rules_text
-from geo_rough.errors import InputError
+from geo_rough.errors import DataWarning, InputError
 from geo_rough.present.expressions import case_expression
 
 from .tables import landscape, matches, table_of
@@ -116,6 +116,12 @@ def test_rules_use_only_the_chosen_bins():
     assert roads
     assert {cut for c in roads for cut in (c.above, c.at_most)} <= {None, 500, 1000}
     assert "road = near [road ≤ 500]" in rules_text(rules)
+
+
+def test_nothing_but_noise_gives_a_warning():
+    x, y = np.random.RandomState(0).rand(2, 400)
+    with pytest.warns(DataWarning, match="better than chance"):
+        induce(table_of(y > 0.5, x=x))
 
 
 def test_constant_attributes_give_an_error():

@@ -14,7 +14,7 @@ from shapely import GeometryCollection, LineString, MultiPolygon, Point, Polygon
 
 import geo_rough as gr
 
-from .makers import CRS, SOUTH, WEST, command, layer, listed, values_for
+from .makers import CRS, SOUTH, WEST, command, files, layer, listed, values_for
 
 BOWTIE = Polygon([(0, 0), (10, 10), (10, 0), (0, 10)])
 
@@ -55,6 +55,26 @@ def test_each_format_is_read_and_written(model, suffix):
     )
     if suffix != "parquet":
         assert pyogrio.read_info(output)["dtypes"][1].startswith("int")
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "shp", "geojson", "fgb", "parquet", "csv", "xlsx"])
+def test_columns_of_any_type_can_be_written(model, suffix):
+    frame = layer(
+        [box(0, 0, 5, 5)] * 2,
+        none=[None, None],
+        mixed=[1, "a"],
+        span=pd.to_timedelta([1, 2], "D"),
+        kind=pd.Categorical(["a", "b"]),
+        items=[[1], [2, 3]],
+    )
+    gr.classify(model, frame.set_axis([5, 5]), output=f"out.{suffix}")
+    assert gr.KnowledgeTable.from_frame(f"out.{suffix}").to_frame().kind.tolist() == ["a", "b"]
+
+
+def test_a_path_that_would_be_misread_is_refused(model):
+    with pytest.raises(gr.InputError, match="has a '!'"):
+        gr.classify(model, layer([box(0, 0, 5, 5)]), output="new!/out.gpkg")
+    assert files() == [model]
 
 
 def test_a_layer_written_as_csv_keeps_its_geometry(model):
