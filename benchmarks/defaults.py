@@ -21,8 +21,12 @@ NEIGHBOURS = {
 FOLDS = 5
 
 
-def _validate(table, settings):
-    folds, scores = np.random.default_rng(0).permutation(len(table)) % FOLDS, []
+def _validate(table, settings, seed=0):
+    """The cells of one polygon stay in one fold."""
+    folds, scores = (
+        np.random.default_rng(seed).permutation(table.ids.max() + 1)[table.ids] % FOLDS,
+        [],
+    )
     for fold in range(FOLDS):
         rules = induce(table.take(np.flatnonzero(folds != fold)), settings)[1]
         held, classifier = table.take(np.flatnonzero(folds == fold)), Classifier(rules)
@@ -51,3 +55,10 @@ def run(options):
         )
         label = ", ".join(f"{name} {value}" for name, value in change.items()) or "the defaults"
         row(label, f"{accuracy:.2f}", round(rules), round(conditions))
+    if folder := options.folder("sentinel2_amazon"):
+        # Only folds of whole polygons can show what a margin is worth.
+        table = gr.table(folder / "training.gpkg", "class", [gr.Raster(folder / "sen2.tif")])
+        heading("By polygon, sentinel2_amazon, 10 repeats", "shake", "accuracy, %")
+        for shake in (0, 0.05, 0.1, 0.2):
+            scores = [_validate(table, Settings(shake=shake), seed)[0] for seed in range(10)]
+            row(shake, f"{np.mean(scores):.1f}")

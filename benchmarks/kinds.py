@@ -19,11 +19,9 @@ def _time(folder, rows, kind, who, repeats):
 def run(options):
     for rows, sizes in SIZES.items():
         kinds = [kind for kind in JOBS[rows] if options.match in f"{rows} {kind}"]
-        folders = {
-            size: options.scratch / str(size)
-            for size in sizes[: 1 if options.quick else 2]
-            if kinds
-        }
+        if not kinds:
+            continue
+        folders = {size: options.scratch / str(size) for size in sizes[: 1 if options.quick else 2]}
         for size, folder in folders.items():
             folder.mkdir()
             write_inputs(folder, **{"parcels" if rows == "features" else "cells": size})

@@ -16,6 +16,7 @@ from .screening import working_reduct
 from .search import Search, Settings, find_rules
 from .table import KnowledgeTable
 
+MOST_CATEGORIES = 50_000
 _WIDEST_BIN = 1 / 8
 _ROWS_TO_SHAKE, _FEWEST_CUTS_TO_SHAKE = 500, 8
 _SEPARABLE_ERROR, _MARGIN_COST, _MARGIN_COST_OF_CLASS = 0.01, 0.002, 0.03
@@ -106,6 +107,11 @@ def _scale(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:
     if choice is not None:
         cuts, labels = resolve(choice, name, table).breaks, choice.labels
     elif column.categories is not None:
+        if len(column.categories) > MOST_CATEGORIES:
+            raise InputError(
+                f"{name!r} has more than {MOST_CATEGORIES:,} categories; "
+                "leave it out, or use it as a quantity"
+            )
         return CategoryScale(column.categories)
     else:
         cuts, labels = candidate_cuts(column, table.outcomes()), ()

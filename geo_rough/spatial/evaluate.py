@@ -14,7 +14,7 @@ from .ground import point_map
 from .kinds import Attribute, Band, Inside, Relation, Share, Zone
 from .kinds.base import OwnAttribute, RasterAttribute, VectorAttribute
 from .placed import Cells, Features, check_crs, misses, overlaps
-from .rasters import AlignedRaster, BandReader, alignment
+from .rasters import BandReader, alignment
 from .sources import Sources
 from .zonal import Reader, Surface, at_cells, by_tile, in_order, zonal
 
@@ -48,9 +48,7 @@ def _surface(
         for name, _ in attribute.inputs
     )
     bands = [
-        BandReader(
-            AlignedRaster(sources.backend, sources.raster(name), own.grid), sources.band(name, band)
-        )
+        BandReader(sources.aligned(name, own.grid), sources.band(name, band))
         for name, band in attribute.inputs
     ]
     return attribute.surface(bands, own), own
@@ -174,10 +172,7 @@ class CellColumns:
                 self._readers[attribute.name] = attribute.for_cells(cells, source)
             elif isinstance(attribute, RasterAttribute):
                 self._add_raster(attribute, cells, sources)
-        self._rasters = {
-            name: AlignedRaster(sources.backend, sources.raster(name), cells.grid)
-            for name in self._bands
-        }
+        self._rasters = {name: sources.aligned(name, cells.grid) for name in self._bands}
         self.striped = any(sources.raster(name).striped for name in self._bands)
 
     def _add_raster(self, attribute: RasterAttribute, cells: Cells, sources: Sources) -> None:

@@ -1,5 +1,6 @@
 """Reading any window of a raster on any grid."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,12 +52,19 @@ class AlignedRaster:
     def __init__(self, backend: Backend, raster: RasterData, grid: Grid) -> None:
         self._raster, self._grid = raster, grid
         self._shift = alignment(backend, grid, raster.grid)
+        self._recent = threading.local()
 
     def read(self, bands: Sequence[tuple[int, bool]], window: Window) -> list[Column]:
         """`bands` are pairs of a number, and whether that band holds categories."""
         if self._shift is not None:
             numbers = [number for number, _ in bands]
-            return read_padded(self._raster, numbers, window.moved(*self._shift))
+            # An index such as NDVI reads the bands that were just read for the same tile.
+            recent = getattr(self._recent, "columns", {})
+            if not all((number, window) in recent for number in numbers):
+                columns = read_padded(self._raster, numbers, window.moved(*self._shift))
+                recent = {(n, window): column for n, column in zip(numbers, columns, strict=True)}
+                self._recent.columns = recent
+            return [recent[number, window] for number in numbers]
         return [
             self._raster.read_warped(number, self._grid, window, nearest=nearest)
             for number, nearest in bands
@@ -67,7 +75,6 @@ class AlignedRaster:
 class BandReader:
     raster: AlignedRaster
     info: BandInfo
-    nearest: bool = False
 
     def read(self, window: Window) -> Column:
-        return self.raster.read([(self.info.number, self.nearest)], window)[0]
+        return self.raster.read([(self.info.number, False)], window)[0]

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from ..errors import InputError, counted, find_name, listing, warn
 from .backend import Backend, BandInfo, Layer, RasterData
+from .grid import Grid
 from .placed import Features
+from .rasters import AlignedRaster
 
 
 def as_layer(data: Layer | RasterData, role: str) -> Layer:
@@ -36,6 +38,7 @@ class Sources:
     ) -> None:
         self.backend, self.references = backend, dict(references)
         self._trained_bands = trained_bands or {}
+        self._aligned: dict[tuple[int, Grid], AlignedRaster] = {}
         self._selections: dict[tuple[int, str | None], Features] = {}
 
     def open(self, name: str) -> Layer | RasterData:
@@ -43,6 +46,12 @@ class Sources:
 
     def raster(self, name: str) -> RasterData:
         return as_raster(self.open(name), f"the source {name!r}")
+
+    def aligned(self, name: str, grid: Grid) -> AlignedRaster:
+        raster = self.raster(name)
+        if (id(raster), grid) not in self._aligned:
+            self._aligned[id(raster), grid] = AlignedRaster(self.backend, raster, grid)
+        return self._aligned[id(raster), grid]
 
     def band(self, name: str, band: int | str) -> BandInfo:
         """The band that a number or name meant in training: by name where both files have names."""

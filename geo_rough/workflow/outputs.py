@@ -16,6 +16,7 @@ from ..spatial.backend import Backend, Layer, Shapes
 RASTER_SUFFIXES = (".tif", ".tiff")
 TABLE_SUFFIXES = (".csv", ".xlsx")
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".fgb", ".parquet", *TABLE_SUFFIXES)
+_ENDINGS = {".tif": (".aux.xml", ".ovr", ".msk", ".vat.dbf"), ".gpkg": ("-wal", "-shm", "-journal")}
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qpj")
 
 
@@ -23,12 +24,8 @@ def sidecars(path: Path) -> list[Path]:
     """The files that describe `path`, and would misdescribe its replacement."""
     if path.suffix.lower() == ".shp":
         return [path.with_suffix(suffix) for suffix in _SHAPEFILE_PARTS]
-    endings = (
-        (".aux.xml", ".ovr", ".msk", ".vat.dbf") if path.suffix.lower() in RASTER_SUFFIXES else ()
-    )
-    if path.suffix.lower() == ".gpkg":
-        endings = ("-wal", "-shm", "-journal")  # type: ignore[assignment]
-    return [path.with_name(path.name + ending) for ending in endings]
+    suffix = ".tif" if path.suffix.lower() in RASTER_SUFFIXES else path.suffix.lower()
+    return [path.with_name(path.name + ending) for ending in _ENDINGS.get(suffix, ())]
 
 
 def check_output(

@@ -25,8 +25,6 @@ from .labels import class_names, read_labels
 from .training import Plan, Training, plan
 from .training_cells import LabelledCells, LabelRaster, under_features
 
-MOST_CATEGORIES = 10_000
-
 
 @dataclass(frozen=True, eq=False)
 class Tabulated:
@@ -177,11 +175,6 @@ class _Tabulation:
                 or getattr(each, "holds_categories", False)
             ):
                 columns[each.name] = column.as_categories()
-            if len(columns[each.name].categories or ()) > MOST_CATEGORIES:
-                raise InputError(
-                    f"{each.name!r} has more than {MOST_CATEGORIES:,} categories; "
-                    "leave it out, or use it as a quantity"
-                )
         units = {each.name: self._unit(each) for each in self._plan.attributes}
         counts = np.ones(len(labels), np.int64)
         return KnowledgeTable(

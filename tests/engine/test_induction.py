@@ -124,6 +124,11 @@ def test_nothing_but_noise_gives_a_warning():
         induce(table_of(y > 0.5, x=x))
 
 
+def test_too_many_categories_are_refused():
+    with pytest.raises(InputError, match="more than 50,000 categories"):
+        induce(table_of(np.arange(50_001) % 2, code=list(range(50_001))))
+
+
 def test_constant_attributes_give_an_error():
     with pytest.raises(InputError, match="no rule can be learned"):
         induce(table_of([0, 1, 0, 1], x=np.ones(4)))
