@@ -141,19 +141,11 @@ class Column:
 
     @staticmethod
     def join(parts: Sequence[Column]) -> Column:
-        if parts[0].categories is None:
-            gaps = None
-            if any(part.gaps is not None for part in parts):
-                gaps = np.concatenate([part.missing for part in parts])
-            return Column(np.concatenate([part.values for part in parts]), gaps=gaps)
-        if all(part.categories == parts[0].categories for part in parts):
-            return Column(np.concatenate([part.values for part in parts]), parts[0].categories)
-        values: list[Category] = []
-        codes = []
-        for part in parts:
-            codes.append(np.where(part.values < 0, -1, part.values.astype(np.intp) + len(values)))
-            values += part.categories or ()
-        return Column.coded(np.concatenate(codes), values)
+        """Parts of one attribute, which share their categories."""
+        gaps = None
+        if any(part.gaps is not None for part in parts):
+            gaps = np.concatenate([part.missing for part in parts])
+        return Column(np.concatenate([part.values for part in parts]), parts[0].categories, gaps)
 
     def __len__(self) -> int:
         return len(self.values)

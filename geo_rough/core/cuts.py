@@ -135,9 +135,14 @@ def _class_edges(column: Column, decision: Array, ordered: Array, cuts: list[flo
         start, inner_start = np.searchsorted(ordered, own[[0, _EDGE_ROWS - 1]])
         stop, inner_stop = np.searchsorted(ordered, own[[-1, -_EDGE_ROWS]], "right")
         dense = max(min(2 * _EDGE_ROWS * len(values) / len(own), len(values) / 128), _EDGE_ROWS)
-        for gap, rows in ((start, inner_start - start), (stop, stop - inner_stop)):
+        for gap, rows, outward in ((start, inner_start - start, -1), (stop, stop - inner_stop, 1)):
             if 0 < gap < len(ordered) and rows <= dense:
-                below, above = ordered[gap - 1], ordered[gap]
+                # Where other classes are mixed in, the true edge is uncertain by a few rows, which
+                # leaves room for a rounder cut.
+                reach = np.clip(
+                    gap + outward * (max(rows - _EDGE_ROWS, 0) // 2), 1, len(ordered) - 1
+                )
+                below, above = ordered[min(gap, reach) - 1], ordered[max(gap, reach)]
                 if not any(below <= cut < above for cut in cuts):
                     edges.add(cut_between(below, above))
     return edges

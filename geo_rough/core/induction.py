@@ -17,6 +17,7 @@ from .search import Search, Settings, find_rules
 from .table import KnowledgeTable
 
 MOST_CATEGORIES = 50_000
+_MARGIN_RULES = 1.75
 _WIDEST_BIN = 1 / 8
 _ROWS_TO_SHAKE, _FEWEST_CUTS_TO_SHAKE = 500, 8
 _SEPARABLE_ERROR, _MARGIN_COST, _MARGIN_COST_OF_CLASS = 0.01, 0.002, 0.03
@@ -68,12 +69,7 @@ def induce(
             name: _shaken(table.columns[name], scale, binned[name], settings.shake)
             for name, scale in scales.items()
         }
-        wide = search(shaken)
-        lost = wide.errors - found.errors
-        if (
-            lost.sum() <= _MARGIN_COST * sizes.sum()
-            and (lost <= _MARGIN_COST_OF_CLASS * sizes).all()
-        ):
+        if _about_as_good(wide := search(shaken), found, sizes):
             found = wide
     rules, totals = [], tuple(sizes.tolist())
     for number, each in enumerate(found.rules, 1):
@@ -88,6 +84,15 @@ def induce(
     }
     in_order = [name for name in table.columns if name in found.reduct]
     return in_order, RuleSet(tuple(rules), table.classes, used, settings.beta)
+
+
+def _about_as_good(new: Search, old: Search, sizes: Array) -> bool:
+    """A sharp threshold has no margin, and shaking it only breaks its rule into pieces."""
+    lost = new.errors - old.errors
+    as_right = (
+        lost.sum() <= _MARGIN_COST * sizes.sum() and (lost <= _MARGIN_COST_OF_CLASS * sizes).all()
+    )
+    return bool(as_right) and len(new.rules) <= _MARGIN_RULES * len(old.rules)
 
 
 def _shaken(column: Column, scale: Scale, bins: Array, share: float) -> Array:

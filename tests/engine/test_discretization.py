@@ -49,6 +49,15 @@ def test_bins_close_on_the_right_in_every_type(dtype):
     assert bin_numbers(column, [-70_000.0, -0.5, 5.0, 5.5, 1e12]).tolist() == [2, 2, 4, 4, 6]
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "int16", "uint16"])
+def test_a_large_tile_is_binned_as_a_small_one_is(dtype):
+    values, cuts = (
+        np.random.RandomState(0).randint(-40_000, 40_000, 300_000).astype(dtype),
+        [-90.5, 3, 200, 9000],
+    )
+    assert (bin_numbers(Column(values), cuts) == np.searchsorted(cuts, values.astype(float))).all()
+
+
 def test_a_sharp_threshold_is_a_candidate():
     values = np.arange(10_000.0)
     assert 1234 in candidate_cuts(Column(values), (values > 1234).astype(int))

@@ -103,6 +103,17 @@ def test_a_large_table_is_studied_in_part_but_counted_whole(monkeypatch):
     assert all(sum(rule.counts) == matches(rule, table).sum() for rule in rules)
 
 
+def test_bands_of_one_quantity_take_one_rule_each():
+    x = np.random.RandomState(0).normal(500, 80, 30_000)
+    assert len(induce(table_of(np.digitize(x, [353, 439, 501, 564]), x=x))[1]) == 5
+
+
+def test_a_rare_class_within_another_rules_error_is_still_predicted():
+    x, y = np.random.RandomState(0).rand(2, 20_000)
+    table = table_of(np.where((x > 0.7) & (abs(y - 0.5) < 0.002), 2, x > 0.5), x=x, y=y)
+    assert accuracy(induce(table)[1], table.take(table.outcomes() == 2)) > 0.8
+
+
 def test_a_heavier_twin_is_preferred():
     table = landscape(0, noise=0)
     table = replace(table, columns={**table.columns, "twin": table.columns["ndvi"]})

@@ -124,6 +124,18 @@ def test_a_reduct_ranked_on_a_sample_is_still_exact(monkeypatch):
     assert all(positive_size(table, set(found) - {name}) < whole for name in found)
 
 
+def test_granules_of_more_attributes_than_fit_one_number():
+    values = np.random.RandomState(0).randint(0, 2, (90, 4))[:, [0, 1, 2, 3, 0, 1]]
+    values[0, 4] ^= 1
+    granule = table_of(None, **{f"a{n}": row for n, row in enumerate(values)}).granules()
+    assert (len(set(granule)), granule[1]) == (5, granule[5])
+
+
+def test_too_many_subsets_are_refused():
+    with pytest.raises(InputError, match="too large to list all reducts"):
+        table_of([0, 1], **{f"a{n}": [0, 1] for n in range(18)}).reducts(beta=0.1)
+
+
 def test_beta_is_an_error_and_not_a_precision():
     with pytest.raises(InputError, match="admissible error"):
         blocks((1, 1)).dependency(beta=0.8)

@@ -50,6 +50,14 @@ def test_zonal_statistics_equal_a_plain_mask(monkeypatch, statistic, reduce, til
     assert found[covered] == pytest.approx([reduce(values) for values in cells if len(values)])
 
 
+def test_categories_agree_between_tiles(monkeypatch):
+    monkeypatch.setattr(zonal, "TILE", (16, 24))
+    path = write_raster("codes.tif", np.arange(3600).reshape(60, 60) // 7)
+    assert values_on(path, gr.Raster(path, categorical=True)).tolist() == [
+        n // 7 for n in range(3600)
+    ]
+
+
 def test_many_polygons_on_one_spot_each_keep_their_cells():
     path = write_raster("ramp.tif", np.tile(np.arange(100), (2, 1)).astype("int16"))
     features = layer([box(0, 0, 10 * n, 20) for n in range(1, 101)])

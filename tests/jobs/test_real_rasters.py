@@ -13,7 +13,7 @@ from shapely import Point, box
 
 import geo_rough as gr
 
-from .makers import command, halves, layer, listed, read, values_on, write_raster
+from .makers import centres, command, halves, layer, listed, read, values_on, write_raster
 
 GAP = np.zeros((20, 20), bool)
 GAP[:4] = True
@@ -189,6 +189,26 @@ def test_a_large_label_raster_is_sampled_by_class_with_a_seed():
     assert len(np.unique(first.locations, axis=0)) == len(frame)
 
 
+def test_many_cells_under_polygons_are_sampled_too():
+    table = gr.table(halves(), "cover", [gr.Raster("scene.tif")], sample=10)
+    assert table.to_frame().to_numpy().tolist() == [[100, "west"]] * 5 + [[900, "east"]] * 5
+
+
+def test_a_class_of_a_label_raster_outside_the_scene_is_named():
+    halves()
+    write_raster("labels.tif", np.uint8([[1, 2, 3]] * 2), cell=100)
+    with pytest.warns(gr.DataWarning, match="left of the class 3"):
+        assert gr.table("labels.tif", attributes=[gr.Raster("scene.tif")]).classes == (1, 2)
+
+
+def test_the_blank_share_of_a_large_grid_is_estimated():
+    training = halves()
+    values = np.tile(read("scene.tif"), (105, 105))
+    values[:700] = 0
+    model = gr.fit(training, "cover", [gr.Raster(write_raster("large.tif", values, nodata=0))])
+    assert model.record.blank_share == pytest.approx(1 / 3, abs=0.03)
+
+
 def test_a_continuous_label_raster_is_an_error():
     halves()
     write_raster("heights.tif", np.random.default_rng(0).random((20, 20)))
@@ -283,6 +303,16 @@ def test_a_model_of_vector_attributes_makes_a_raster():
     assert read("map.tif")[-1, [0, -1]].tolist() == [2, 1]
     gr.classify(model, output="map.tif", mask=layer([box(0, 0, 300, 100)]), cell_size=25)
     assert read("map.tif").shape == (4, 12)
+    gr.classify(
+        model, output="map.tif", grid=layer([box(0, 0, 3000, 1000)]).to_crs(3857), cell_size=100
+    )
+    cells = centres("map.tif").to_crs(training.crs)
+    assert cells[0].distance(cells[1]) == pytest.approx(100, rel=0.001)
+    assert (
+        cells.buffer(51, cap_style="square")
+        .union_all()
+        .covers(layer([box(0, 0, 3000, 1000)]).geometry[0])
+    )
     with pytest.raises(gr.InputError, match="past the limit"):
         gr.classify(model, output="map.tif", mask=training, cell_size=1e-5)
 

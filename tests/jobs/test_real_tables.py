@@ -268,3 +268,5 @@ def test_a_knowledge_table_from_a_frame():
         "(-inf, 5]",
         "(5, inf)",
     ]
+    table.save("table.csv")
+    assert Path("table.csv").read_text() == "x,d\n1,a\n1,b\n9,b\n"
