@@ -22,7 +22,7 @@ from ..workflow.recipe import read_recipe
 from ..workflow.run import run_recipe
 from ..workflow.table_file import write_table
 from ..workflow.tabulate import tabulate
-from .console import session
+from .console import job_context
 from .options import (
     rebinding_from,
     settled_options,
@@ -46,7 +46,7 @@ def main() -> None:
 @click.option("-o", "--output", type=Path, metavar="FOLDER", help="By default RECIPE_output.")
 def run(recipe: Path, output: Path | None) -> None:
     """Do the whole job that a TOML recipe describes."""
-    with session() as (backend, progress):
+    with job_context() as (backend, progress):
         finished = run_recipe(backend, read_recipe(recipe), output, progress)
     click.echo(f"{finished.model.summary()}\n\n{finished.result}")
 
@@ -59,7 +59,7 @@ def run(recipe: Path, output: Path | None) -> None:
 )
 def table(output: str, discretized: bool, **options: Any) -> None:
     """Write the knowledge table of TRAINING: a vector layer, a table or a label raster."""
-    with session() as (backend, progress):
+    with job_context() as (backend, progress):
         tabulated = tabulate(backend, training_from(options), progress)
         rows = discretize(tabulated.table, tabulated.bins) if discretized else tabulated.table
         write_table(backend, rows, output, tabulated)
@@ -84,7 +84,7 @@ def fit(output: str, beta: float, min_support: int | None, **options: Any) -> No
 
     With no attribute options, all the other fields are used.
     """
-    with session() as (backend, progress):
+    with job_context() as (backend, progress):
         settings = Settings(beta, min_support)
         tabulated = tabulate(backend, training_from(options), progress)
         check_output(output, (".json",), backend.opened())
@@ -130,7 +130,7 @@ def classify(model: Path, outputs: str, **options: Any) -> None:
         "threads",
         "tile_size",
     )
-    with session() as (backend, progress):
+    with job_context() as (backend, progress):
         job = Classification(
             rebinding=rebinding_from(options),
             outputs=[name for name in outputs.split(",") if name.strip()],
@@ -155,5 +155,5 @@ def classify(model: Path, outputs: str, **options: Any) -> None:
 )
 def rules(model: Path, form: str) -> None:
     """Print a model's rules, best first."""
-    with session():
+    with job_context():
         click.echo(format_rules(load_model(model).rules, form))

@@ -38,7 +38,7 @@ class Bars(Progress):
 
 
 @contextmanager
-def session() -> Iterator[tuple[GeoBackend, Progress]]:
+def job_context() -> Iterator[tuple[GeoBackend, Progress]]:
     """A job's backend and progress. Bad input ends it with one line, and no traceback."""
     bars, shown = Bars(), set()
 

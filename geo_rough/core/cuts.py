@@ -87,12 +87,17 @@ def _safe_in_float32(cut: float) -> bool:
 
 def cut_between(below: np.generic, above: np.generic) -> float:
     """The roundest cut that parts two neighbouring values, as stored and as printed."""
-    low = max(float(below.item()), float(str(below)))
-    high = min(float(above.item()), float(str(above)))
-    if isinstance(above, np.float32):
+    # Going by the printed values gives a raster the same cuts as its exported table.
+    low, high = float(str(below)), float(str(above))
+    cut = round_cut(low, high) if low < high else low
+    if isinstance(above, np.float32) and not (
+        float(below.item()) <= cut and np.float32(cut) < above
+    ):
         # A cut that rounds up to `above` would not part them once it is a float32.
-        high = min(high, (float(above) + float(np.nextafter(above, below))) / 2)
-    return round_cut(low, high) if low < high else low
+        low = max(low, float(below.item()))
+        high = (float(above) + float(np.nextafter(above, below))) / 2
+        return round_cut(low, high) if low < high else low
+    return cut
 
 
 def known_values(column: Column) -> Array:

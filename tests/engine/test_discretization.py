@@ -58,6 +58,16 @@ def test_a_large_tile_is_binned_as_a_small_one_is(dtype):
     assert (bin_numbers(Column(values), cuts) == np.searchsorted(cuts, values.astype(float))).all()
 
 
+def test_float32_values_get_the_cuts_of_their_text():
+    values = np.random.RandomState(0).randint(0, 255, 3000).astype(np.float32)
+    assert candidate_cuts(Column(values)) == candidate_cuts(Column(values.astype(int)))
+
+
+def test_neighbouring_float32_values_are_parted():
+    values = np.float32(0.1159) + np.arange(40, dtype=np.float32) * np.spacing(np.float32(0.1159))
+    assert bin_numbers(Column(values), candidate_cuts(Column(values))).tolist() == list(range(40))
+
+
 def test_a_sharp_threshold_is_a_candidate():
     values = np.arange(10_000.0)
     assert 1234 in candidate_cuts(Column(values), (values > 1234).astype(int))
