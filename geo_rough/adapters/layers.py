@@ -24,7 +24,7 @@ class Geometry:
     stored: Callable[[], Any]
     """As an Arrow array of WKB, exactly as read."""
     in_fields: bool = False
-    """Whether it was built from the table's own coordinate or WKT columns."""
+    """Whether it was built from the table's own coordinate columns."""
 
     @staticmethod
     def of(geometries: Array, *, in_fields: bool = False) -> Geometry:

@@ -12,6 +12,7 @@ from ..core.discretize import discretize
 from ..core.search import Settings
 from ..errors import counted, listing
 from ..present.listings import RuleFormat, format_rules
+from ..present.summaries import summary_text
 from ..workflow.classification import Classification
 from ..workflow.classify_layer import classify_layer
 from ..workflow.classify_raster import classify_raster
@@ -90,7 +91,8 @@ def fit(output: str, beta: float, min_support: int | None, **options: Any) -> No
         check_output(output, (".json",), backend.opened())
         model = fit_model(tabulated, settings, progress)
         save_model(model, output)
-    click.echo(f"{model.summary()}\n{'Wrote:':<12}{output}")
+    click.echo(model.summary())
+    click.echo(summary_text({"Wrote": output}))
 
 
 @main.command()

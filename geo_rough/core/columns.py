@@ -76,16 +76,23 @@ def count_pairs(
     return counts.astype(np.int64, copy=False).reshape(shape)
 
 
-def commonest(owners: Array, values: Column, size: int, weights: Array | None = None) -> Column:
-    """For each owner below `size`, its most frequent value. Ties go to the first in order."""
+def tally(
+    owners: Array, values: Column, weights: Array | None = None
+) -> tuple[Array, Array, Array]:
+    """Each distinct pair of owner and known value, in order: its owner, a row of it, its count."""
     known = np.flatnonzero(~values.missing)
     codes = values.take(known).codes()
     span = int(codes.max(initial=0)) + 1
     pairs, pair = dense_codes(np.multiply(owners[known], span, dtype=np.int64) + codes)
     example = np.empty(len(pairs), np.intp)
     example[pair] = known
-    tallies = np.bincount(pair, None if weights is None else weights[known])
-    return values.lookup(best_of(pairs // span, tallies, example, size))
+    return pairs // span, example, np.bincount(pair, None if weights is None else weights[known])
+
+
+def commonest(owners: Array, values: Column, size: int, weights: Array | None = None) -> Column:
+    """For each owner below `size`, its most frequent value. Ties go to the first in order."""
+    owners, example, counts = tally(owners, values, weights)
+    return values.lookup(best_of(owners, counts, example, size))
 
 
 def best_of(owners: Array, scores: Array, choices: Array, size: int) -> Array:

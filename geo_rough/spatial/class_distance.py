@@ -21,7 +21,7 @@ class DistanceTransform:
     """Holds one bit a cell, and for each strip of rows the marked rows next above and below it."""
 
     def __init__(self, grid: Grid, ground: Ground, marked: Callable[[Window], Array]) -> None:
-        self._grid, self._ground = grid, ground
+        self._grid = grid
         self._bits = np.zeros((-(-grid.height // _STRIP) * _STRIP, -(-grid.width // 8)), np.uint8)
         shape = len(self._bits) // _STRIP + 1, grid.width
         self._above, self._below = np.full(shape, -_NONE, np.int32), np.full(shape, _NONE, np.int32)

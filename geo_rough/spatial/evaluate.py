@@ -9,11 +9,11 @@ import numpy as np
 from ..core.columns import Array, Column
 from ..errors import InputError, warn
 from ..progress import SILENT, Progress, map_threads
-from .grid import Grid, Window
+from .grid import Grid, Window, points_over
 from .ground import point_map
 from .kinds import Attribute, Band, Inside, Relation, Share, Zone
 from .kinds.base import OwnAttribute, RasterAttribute, VectorAttribute
-from .placed import Cells, Features, check_crs, misses, overlaps
+from .placed import Cells, Features, check_crs, check_meets, misses, overlaps
 from .rasters import BandReader, alignment
 from .sources import Sources
 from .zonal import Reader, Surface, at_cells, by_tile, in_order, zonal
@@ -34,9 +34,7 @@ def _vector_source(
 
 def _own_cells(name: str, rows: Features | Cells, sources: Sources, *, must_meet: bool) -> Cells:
     own = Cells.of(sources.backend, sources.raster(name))
-    check_crs(rows, own)
-    if must_meet and not overlaps(rows, own):
-        raise InputError(misses(rows, own))
+    (check_meets if must_meet else check_crs)(rows, own)
     return own
 
 
@@ -85,8 +83,7 @@ def feature_columns(
 
 def _extended(surface: Surface, own: Cells, features: Features) -> tuple[Grid, Surface]:
     """An endless surface on a grid that is grown to hold the features."""
-    west, south, east, north = features.bounds
-    x, y = np.meshgrid(np.linspace(west, east, 21), np.linspace(south, north, 21))
+    x, y = points_over(features.bounds)
     project = point_map(features.backend, features.crs, own.crs)
     with np.errstate(invalid="ignore"):
         cols, rows = own.grid.to_cells(*(project(x, y) if project else (x, y)))
@@ -213,9 +210,7 @@ class CellColumns:
 
         def read(group: Array) -> Tile:
             window = Window.around(rows[group], cols[group])
-            return self(window).take(
-                (rows[group] - window.row) * window.width + cols[group] - window.col
-            )
+            return self(window).take(window.positions(rows[group], cols[group]))
 
         groups = by_tile(rows, cols)
         tiles = list(progress.track("Reading attributes", map_threads(read, groups), len(groups)))

@@ -31,10 +31,9 @@ class Filter:
     values: tuple[Category, ...]
 
     def holds(self, column: Column) -> Array:
-        """As in SQL, a missing value passes no comparison."""
+        """For a column of categories. As in SQL, a missing value passes no comparison."""
         if self.operator.endswith("null"):
             return column.missing if self.operator == "is null" else ~column.missing
-        column = column.as_categories()
         passes = [self._passes(value) for value in column.categories or ()]
         return np.asarray(np.array([*passes, False])[column.values])
 

@@ -71,11 +71,9 @@ class Footprints:
         involved = (
             total[bottom, right] - total[top, right] - total[bottom, left] + total[top, left] > 0
         )
-        for group in _groups_apart(boxes[:, involved], window.shape):
-            chosen, (left, top, right, bottom) = (
-                features[involved][group],
-                boxes[:, involved][:, group],
-            )
+        features, boxes = features[involved], boxes[:, involved]
+        for group in _groups_apart(boxes, window.shape):
+            chosen, (left, top, right, bottom) = features[group], boxes[:, group]
             part = Window.around(np.append(top, bottom - 1), np.append(left, right - 1))
             inside = part.within(Window(0, 0, *window.shape))
             part = part.moved(window.row, window.col)

@@ -53,6 +53,10 @@ class Window(NamedTuple):
         across = (cols >= self.col) & (cols < self.col + self.width)
         return across & (rows >= self.row) & (rows < self.row + self.height)
 
+    def positions(self, rows: Array, cols: Array) -> Array:
+        """Where cells lie in this window's flattened array."""
+        return np.asarray((rows - self.row) * self.width + (cols - self.col))
+
     def within(self, outer: Window) -> tuple[slice, slice]:
         """Where this window lies in an array that holds `outer`."""
         top, left = self.row - outer.row, self.col - outer.col
@@ -107,8 +111,7 @@ class Grid:
 
     def outline(self) -> tuple[Array, Array]:
         """A 3 x 3 spread of points, from corner to corner."""
-        cols, rows = np.meshgrid(np.linspace(0, self.width, 3), np.linspace(0, self.height, 3))
-        return self.to_map(cols.ravel(), rows.ravel())
+        return self.to_map(*points_over((0, 0, self.width, self.height), 3))
 
     def to_map(self, cols: Array, rows: Array) -> tuple[Array, Array]:
         a, b, c, d, e, f = self.transform
@@ -121,6 +124,13 @@ class Grid:
         if b == d == 0:
             return x / a, y / e
         return (e * x - b * y) / self._determinant, (a * y - d * x) / self._determinant
+
+
+def points_over(bounds: Bounds, count: int = 21) -> tuple[Array, Array]:
+    """`count` x `count` points from corner to corner, as a box bends when it is projected."""
+    west, south, east, north = bounds
+    x, y = np.meshgrid(np.linspace(west, east, count), np.linspace(south, north, count))
+    return x.ravel(), y.ravel()
 
 
 def extent_text(bounds: Bounds) -> str:

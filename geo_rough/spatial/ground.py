@@ -102,15 +102,15 @@ class Ground:
 
     def cell_sizes(self, grid: Grid, rows: Array) -> tuple[Array, Array]:
         """The width and height in metres of the cells in the middle of each row."""
+        if self._plane == self._own and self._error <= _TRUE_ENOUGH:
+            a, b, _, d, e, _ = grid.transform
+            width, height = np.hypot(a, d) * self._unit, np.hypot(b, e) * self._unit
+            return np.full(len(rows), width), np.full(len(rows), height)
         middle, rows = np.full(len(rows), grid.width / 2), rows + 0.5
         steps = [
             (grid.to_map(middle - across, rows - down), grid.to_map(middle + across, rows + down))
             for across, down in ((0.5, 0.0), (0.0, 0.5))
         ]
-        if self._plane == self._own and self._error <= _TRUE_ENOUGH:
-            a, b, _, d, e, _ = grid.transform
-            width, height = np.hypot(a, d) * self._unit, np.hypot(b, e) * self._unit
-            return np.full(len(rows), width), np.full(len(rows), height)
         lonlat = point_map(self._backend, self._own, LONLAT) or _unchanged
         widths, heights = (metres_between(lonlat(*start), lonlat(*end)) for start, end in steps)
         return widths, heights

@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ..core.columns import Array, Column
-from ..errors import InputError
 from .backend import Backend, Layer
 from .evaluate import CellColumns, feature_columns
 from .grid import Window
 from .kinds import Band, Inside
-from .placed import Cells, Features, check_crs, misses, overlaps
+from .placed import Cells, Features, check_meets
 from .sources import Sources
 
 
@@ -27,14 +26,9 @@ class Mask:
             "mask", "mask", categorical=True
         )
 
-    def _check(self, rows: Features | Cells) -> None:
-        check_crs(rows, self.area)
-        if not overlaps(rows, self.area):
-            raise InputError(misses(rows, self.area))
-
     def features(self, features: Features) -> Array:
         """Which features lie mostly inside."""
-        self._check(features)
+        check_meets(features, self.area)
         return _inside(feature_columns([self._attribute], features, self._sources))
 
     def cells(self, cells: Cells) -> Callable[[Window], Array]:
@@ -46,7 +40,7 @@ class Mask:
         return _inside(self._reader(cells).at(rows, cols).columns)
 
     def _reader(self, cells: Cells) -> CellColumns:
-        self._check(cells)
+        check_meets(cells, self.area)
         return CellColumns([self._attribute], cells, self._sources)
 
 

@@ -10,7 +10,7 @@ from ..core.columns import Array, Column
 from ..errors import InputError
 from .backend import Backend, Layer, PointMap, RasterData, Shapes
 from .filters import field_of, select
-from .grid import Bounds, Grid, Window, extent_text
+from .grid import Bounds, Grid, Window, extent_text, points_over
 from .ground import Ground, cell_centres, lattice_step, point_map
 
 
@@ -32,6 +32,9 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def take(self, chosen: Array) -> Features:
+        return Features(self.backend, self.layer, self.rows[chosen])
 
     def column(self, field: str) -> Column:
         column = field_of(self.layer, field)
@@ -135,6 +138,12 @@ def check_crs(rows: Features | Cells, source: Features | Cells) -> None:
         )
 
 
+def check_meets(rows: Features | Cells, source: Features | Cells) -> None:
+    check_crs(rows, source)
+    if not overlaps(rows, source):
+        raise InputError(misses(rows, source))
+
+
 def misses(rows: Features | Cells, source: Features | Cells) -> str:
     return (
         f"{rows.name} ({extent_text(rows.bounds)}) does not overlap {source.name} "
@@ -145,8 +154,7 @@ def misses(rows: Features | Cells, source: Features | Cells) -> str:
 def overlaps(rows: Features | Cells, source: Features | Cells) -> bool:
     """Whether the extents may meet, seen from either CRS."""
     for one, other in ((rows, source), (source, rows)):
-        west, south, east, north = one.bounds
-        x, y = np.meshgrid(np.linspace(west, east, 21), np.linspace(south, north, 21))
+        x, y = points_over(one.bounds)
         if project := point_map(one.backend, one.crs, other.crs):
             x, y = project(x, y)
         x, y = x[np.isfinite(x)], y[np.isfinite(x)]

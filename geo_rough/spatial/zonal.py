@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..core.columns import Array, Column, commonest, dense_codes
+from ..core.columns import Array, Column, commonest, dense_codes, tally
 from ..progress import SILENT, Progress, map_threads
 from .footprints import Footprints, split_by
 from .grid import Grid, Window
@@ -43,7 +43,7 @@ def by_tile(rows: Array, cols: Array) -> list[Array]:
 def at_cells(read: Reader, rows: Array, cols: Array) -> Column:
     """The values at cells that lie close together."""
     window = Window.around(rows, cols)
-    return read(window).ravel().take((rows - window.row) * window.width + (cols - window.col))
+    return read(window).ravel().take(window.positions(rows, cols))
 
 
 def in_order(parts: Sequence[Column], groups: Sequence[Array], size: int) -> Column:
@@ -125,12 +125,8 @@ def _summarize(present: Array, local: Array, column: Column, statistic: Statisti
         local, column = local[~missing], column.take(~missing)
     single = column.values.dtype == np.float32
     if statistic == "majority":
-        codes = column.codes()
-        span = int(codes.max(initial=0)) + 1
-        pairs, pair = dense_codes(local * span + codes)
-        example = np.empty(len(pairs), np.intp)
-        example[pair] = np.arange(len(pair))
-        return _Summary(present[pairs // span], column.take(example), np.bincount(pair), single)
+        owners, example, cells = tally(local, column)
+        return _Summary(present[owners], column.take(example), cells, single)
     cells = np.bincount(local, minlength=len(present))
     values = _reduce(local, column.values, statistic, len(present))
     return _Summary(present, Column(values), cells, single)

@@ -12,6 +12,7 @@ from ..progress import SILENT, Progress
 from ..spatial.evaluate import CellColumns
 from ..spatial.grid import Window
 from ..spatial.kinds.base import RasterAttribute
+from ..spatial.zonal import TILE
 from .binding import absolute
 from .model import Model, Record, Source
 from .tabulate import Tabulated
@@ -61,7 +62,7 @@ def _blank_share(model: Model, tabulated: Tabulated) -> float | None:
         CellColumns(rasters, tabulated.cells, tabulated.plan.sources),
         tabulated.cells.grid.window,
     )
-    windows = list(whole.tiles(512, 2048))
+    windows = list(whole.tiles(*TILE))
     if whole.height * whole.width > _WHOLE_GRID_CELLS:
         rows, cols = ((np.arange(_PROBES) + 0.5) * size // _PROBES for size in whole.shape)
         probes = (

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..spatial.backend import Backend, Layer
-from ..spatial.grid import Grid
+from ..spatial.grid import Grid, points_over
 from ..spatial.ground import Ground
 from ..spatial.placed import Cells, Features
 from ..spatial.sources import as_layer
@@ -28,10 +28,7 @@ def chosen_cells(
         raise InputError(f"the cell size must be above 0, in metres, not {cell_size}")
     if area is None:
         raise InputError("a cell size needs an area to cover; give a mask or a grid layer")
-    west, south, east, north = area.bounds
-    x, y = (
-        v.ravel() for v in np.meshgrid(np.linspace(west, east, 9), np.linspace(south, north, 9))
-    )
+    x, y = points_over(area.bounds, 9)
     ground = Ground(backend, area.crs, x, y, area.name)
     if project := ground.projection(area.crs):
         x, y = project(x, y)

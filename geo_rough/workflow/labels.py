@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from ..core.columns import Category, Column, commonest, dense_codes, number_in, spell
+from ..core.columns import Category, Column, commonest, number_in, spell, tally
 from ..errors import InputError, listing, note
 from ..spatial.backend import Layer
 from ..spatial.filters import tidy
@@ -64,12 +64,10 @@ def check_not_continuous(classes: tuple[Category, ...], rows: int, where: str) -
 
 def class_names(labels: Column, names: Column, field: str) -> dict[Category, str]:
     """Each class's commonest name."""
-    classes, known = labels.categories or (), np.flatnonzero(~labels.missing & ~names.missing)
-    usual = commonest(labels.values[known], names.take(known), len(classes)).to_list()
-    pairs = dense_codes(
-        labels.values[known].astype(np.int64) * (len(names) + 1) + names.codes()[known]
-    )[0]
-    if len(pairs) > len(classes):
+    classes, known = labels.categories or (), ~labels.missing
+    codes, names = labels.values[known], names.take(known)
+    usual = commonest(codes, names, len(classes)).to_list()
+    if len(tally(codes, names)[0]) > len(classes):
         note(f"some classes have more than one name in {field!r}; the commonest is used")
     return {
         code: spell(code if name is None else name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..core.rules import RuleSet
 from ..errors import counted, listing
+from ..present.summaries import summary_text
 from ..spatial.grid import Grid
 from ..spatial.kinds import Attribute
 
@@ -67,4 +68,4 @@ class Model:
             if record.blank_share
             else "",
         }
-        return "\n".join(f"{title + ':':<12}{text}" for title, text in lines.items() if text)
+        return summary_text(lines)

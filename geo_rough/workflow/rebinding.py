@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..errors import InputError, find_name, listing
 from ..references import FileReference
 from ..spatial.backend import Backend
-from ..spatial.kinds import Attribute, Field
+from ..spatial.kinds import Attribute
 from ..spatial.sources import Sources
 from .binding import raster_files
 from .model import Model
@@ -69,11 +69,7 @@ def rebind(backend: Backend, model: Model, rebinding: Rebinding) -> Bound:
 
 def _source_name(model: Model, name: str) -> str:
     """A source by its own name, or by that of an attribute that reads only it."""
-    owners = {
-        a.name: a.source
-        for a in model.attributes
-        if len(a.sources) == 1 and not isinstance(a, Field)
-    }
+    owners = {a.name: a.source for a in model.attributes if len(a.sources) == 1}
     if name not in model.sources and name in owners:
         return str(owners[name])
     return find_name(name, model.sources, "source", "the model")

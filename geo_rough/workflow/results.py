@@ -13,6 +13,7 @@ from ..core.columns import Array, Column
 from ..core.deciding import REGIONS
 from ..core.rules import CategoryScale, NumericScale, RuleSet
 from ..errors import counted, listing, warn
+from ..present.summaries import summary_text
 from .fields import as_quantities
 
 _WATCHED_PER_TILE = 1000
@@ -41,7 +42,7 @@ class Result:
             "Regions": shares(self.regions),
             "Wrote": listing(self.paths),
         }
-        return "\n".join(f"{title + ':':<12}{text}" for title, text in lines.items() if text)
+        return summary_text(lines)
 
 
 class Run:

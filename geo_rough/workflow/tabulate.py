@@ -108,7 +108,7 @@ class _Tabulation:
         if self._plan.per == "feature":
             if self._mask:
                 kept = self._keep(self._mask.features(features), "rows outside the mask")
-                features = Features(self._backend, layer, features.rows[kept])
+                features = features.take(kept)
             table = self._of_features(features, labels.take(features.rows))
         elif cells is None:
             raise InputError(

@@ -12,7 +12,7 @@ from ..errors import InputError, note
 from ..progress import Progress, map_threads
 from ..spatial.backend import RasterData
 from ..spatial.grid import Window
-from ..spatial.placed import Cells, Features, check_crs, misses, overlaps
+from ..spatial.placed import Cells, Features, check_crs, check_meets, misses
 from ..spatial.rasters import AlignedRaster
 from ..spatial.zonal import map_members
 from .labels import check_not_continuous
@@ -108,10 +108,7 @@ class LabelRaster:
     """Read twice, in strips: once to count each class, and once to pick its sample."""
 
     def __init__(self, raster: RasterData, cells: Cells, inside: Callable[[Window], Array] | None):
-        own = Cells.of(cells.backend, raster)
-        check_crs(own, cells)
-        if not overlaps(own, cells):
-            raise InputError(misses(own, cells))
+        check_meets(Cells.of(cells.backend, raster), cells)
         if len(raster.bands) > 1:
             raise InputError(
                 f"{raster.name} has {len(raster.bands)} bands; a label raster needs one"

@@ -26,11 +26,8 @@ class Area(OwnAttribute):
     """Square metres."""
 
     kind = "area"
+    unit = "m²"
     name: str = "area"
-
-    @property
-    def unit(self) -> str:
-        return "m²"
 
     def of(self, features: Features) -> Column:
         return Column(features.on_ground().areas().round(3))
@@ -41,11 +38,8 @@ class Length(OwnAttribute):
     """Metres of a line, or around a polygon."""
 
     kind = "length"
+    unit = "m"
     name: str = "length"
-
-    @property
-    def unit(self) -> str:
-        return "m"
 
     def of(self, features: Features) -> Column:
         return Column(features.on_ground().lengths().round(3))

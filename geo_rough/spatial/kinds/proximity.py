@@ -40,10 +40,7 @@ class Distance(VectorAttribute):
     """Metres to the nearest feature, between whole geometries, to 1 mm. 0 where they meet."""
 
     kind = "distance"
-
-    @property
-    def unit(self) -> str:
-        return "m"
+    unit = "m"
 
     def for_features(self, features: Features, source: Features) -> Column:
         _, distances = features.on_ground().nearest(source.on_ground(features.ground))

@@ -90,10 +90,7 @@ class Slope(_Terrain):
     """Degrees, as gdaldem gives them. Missing at the raster's edge and beside nodata."""
 
     kind = "slope"
-
-    @property
-    def unit(self) -> str:
-        return "°"
+    unit = "°"
 
     def derive(self, along_rows: Array, down_columns: Array, own: Cells) -> Column:
         steepness = np.sqrt(along_rows * along_rows + down_columns * down_columns)
@@ -196,6 +193,7 @@ class ClassDistance(Band):
     """
 
     kind = "class_distance"
+    unit = "m"
     blanks_map = False  # Rasterized roads often have nodata for "no road".
     _: KW_ONLY
     value: tuple[float, ...]
@@ -203,10 +201,6 @@ class ClassDistance(Band):
     def check(self) -> None:
         if not self.value:
             raise InputError("it needs the value of a class")
-
-    @property
-    def unit(self) -> str:
-        return "m"
 
     @property
     def statistic(self) -> Statistic:

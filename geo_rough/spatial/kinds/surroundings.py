@@ -66,9 +66,7 @@ def _cell_counter(cells: Cells, source: Features, radius: float) -> Callable[[Wi
     wide = np.flatnonzero(
         (shapes.dimensions() == 2) & ((boxes[:, 2:] - boxes[:, :2]).min(axis=1) > 2 * radius)
     )
-    footprints = Footprints(
-        Features(source.backend, source.layer, source.rows[wide]).in_cells(cells.grid)
-    )
+    footprints = Footprints(source.take(wide).in_cells(cells.grid))
 
     def count(block: Block, square: Window) -> Array:
         counts = counts_within(block, segments, radius)
@@ -88,16 +86,13 @@ class Count(VectorAttribute):
     """The features within `radius` metres. With no source, the layer's other features."""
 
     kind = "count"
+    unit = "features"
     needs_source = False
     _: KW_ONLY
     radius: float
 
     def check(self) -> None:
         check_radius(self.radius)
-
-    @property
-    def unit(self) -> str:
-        return "features"
 
     def for_features(self, features: Features, source: Features) -> Column:
         shapes, counts = features.on_ground(), []
@@ -118,15 +113,12 @@ class LineLength(VectorAttribute):
     """Metres of the source's lines within `radius` metres."""
 
     kind = "line_length"
+    unit = "m"
     _: KW_ONLY
     radius: float
 
     def check(self) -> None:
         check_radius(self.radius)
-
-    @property
-    def unit(self) -> str:
-        return "m"
 
     @staticmethod
     def _lines(rows: Features | Cells, source: Features) -> Shapes:
@@ -187,7 +179,7 @@ class Neighbours(VectorAttribute):
     def for_cells(self, cells: Cells, source: Features) -> Reader:
         values = source.column(self.field)
         groups = [rows for rows in split_by(values.codes()) if not values.take(rows[:1]).missing[0]]
-        subsets = (Features(source.backend, source.layer, source.rows[rows]) for rows in groups)
+        subsets = (source.take(rows) for rows in groups)
         counters = [_cell_counter(cells, subset, self.radius or 0) for subset in subsets]
 
         def read(window: Window) -> Column:

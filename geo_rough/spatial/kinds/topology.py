@@ -23,9 +23,7 @@ def _polygons(source: Features) -> Features:
     polygons = source.shapes.dimensions() == 2
     if not polygons.any():
         raise InputError(f"{source.name} has no polygons; use a distance for points and lines")
-    return (
-        source if polygons.all() else Features(source.backend, source.layer, source.rows[polygons])
-    )
+    return source if polygons.all() else source.take(polygons)
 
 
 def _sizes(shapes: Shapes, dimensions: Array) -> Array:
@@ -114,10 +112,7 @@ class Share(VectorAttribute):
     """The percentage of the area or length in the source's polygons. A cell has 0 or 100."""
 
     kind = "share"
-
-    @property
-    def unit(self) -> str:
-        return "%"
+    unit = "%"
 
     def for_features(self, features: Features, source: Features) -> Column:
         return Column((100 * _Overlay.on_ground(features, _polygons(source)).covered()).round(4))
