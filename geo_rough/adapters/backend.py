@@ -78,7 +78,10 @@ class GeoBackend(ExitStack):
         maybe_raster = suffix not in (*_TEXT, *_WORKBOOKS, *_PARQUET, *_VECTORS, ".gpkg")
         if maybe_raster and (raster := self._read_raster(file, crs)):
             return raster
+        from .vector_files import files_behind
+
         layer = _read_layer(file)
+        self._files += files_behind(file.path)
         return replace(layer, crs=crs) if crs else layer
 
     def _read_raster(self, file: FileReference, crs: str | None) -> RasterData | None:

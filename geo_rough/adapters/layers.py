@@ -60,8 +60,11 @@ class ArrowLayer:
         """A DataFrame, a GeoDataFrame or a GeoSeries."""
         frame = frame.to_frame(frame.name or "geometry") if frame.ndim == 1 else frame
         active = getattr(frame, "active_geometry_name", None)
+        # A layer has one geometry. Any other is kept as text.
         plain = [
-            (str(key), series) for key, series in frame.items() if str(series.dtype) != "geometry"
+            (str(key), _as_wkt(series) if str(series.dtype) == "geometry" else series)
+            for key, series in frame.items()
+            if key != active
         ]
         table = pa.table([from_series(series) for _, series in plain], [key for key, _ in plain])
         if active is None or active not in frame:
@@ -107,6 +110,10 @@ class ArrowLayer:
         return geopandas.GeoDataFrame(
             frame if self.fields else None, geometry=self.geometry.linear(), crs=self.crs
         )
+
+
+def _as_wkt(series: Any) -> Any:
+    return shapely.to_wkt(series.to_numpy(), rounding_precision=-1)
 
 
 def extended(base: object, fields: Mapping[str, Column], crs: str | None = None) -> ArrowLayer:

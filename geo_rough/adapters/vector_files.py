@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -91,6 +92,29 @@ def read_vector(file: FileReference) -> ArrowLayer:
     return ArrowLayer(
         file.name, table, Geometry(linear, lambda: stored), meta["crs"], feature_ids=ids
     )
+
+
+def files_behind(path: Path) -> list[Path]:
+    """The files that a virtual layer reads, which pyogrio does not report."""
+    files = [path.resolve()]
+    for file in files:
+        if file.suffix.lower() == ".vrt" and file.is_file():
+            try:
+                tags = [
+                    tag
+                    for tag in ElementTree.parse(file).iter()
+                    if tag.tag.lower() == "srcdatasource"
+                ]
+            except ElementTree.ParseError as error:
+                raise InputError(f"cannot read {file} as a virtual layer: {error}") from None
+            # A source may be relative to the file or to the working folder, so both are listed.
+            found = {
+                (base / (tag.text or "").strip()).resolve()
+                for tag in tags
+                for base in (file.parent, Path())
+            }
+            files += found - set(files)
+    return files[1:]
 
 
 def wkb_types(wkb: Any) -> set[int]:

@@ -132,7 +132,7 @@ class Backend(Protocol):
         """`name` is for messages, where the reference is not a path."""
 
     def opened(self) -> list[object]:
-        """Every file read so far, those behind a virtual raster included."""
+        """Every file read so far, those behind a virtual raster or layer included."""
 
     def points(self, x: Array, y: Array) -> Shapes: ...
 

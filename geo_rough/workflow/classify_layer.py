@@ -67,6 +67,8 @@ def classify_layer(
         note(f"the earlier result in {listing(earlier)} is replaced in the copy of {layer.name}")
         layer = layer.without(earlier)
     if target:
+        # Only now is it known which files lie behind every virtual source.
+        check_output(target, (), backend.opened())
         progress.report("Writing", 0.0)
         write_layer(backend, target, layer, fields)
         progress.report("Writing", 1.0)

@@ -6,6 +6,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.columns import Column
@@ -33,6 +34,9 @@ def check_output(
 ) -> FileReference:
     """Refuse, before any work is done, what could not or must not be written."""
     target = FileReference.of(output)
+    if target and target.path.is_symlink():
+        # The file behind a link is the one replaced, and the one that its companions go beside.
+        target = replace(target, path=target.path.resolve())
     if target is None or (suffixes and target.path.suffix.lower() not in suffixes):
         raise InputError(f"cannot write {output}: its name must end in one of {listing(suffixes)}")
     if target.path.is_dir():
@@ -48,7 +52,6 @@ def check_output(
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """A path to write instead of `target`. The rest of its folder moves into place first."""
-    target = target.resolve() if target.is_symlink() else target
     missing = [folder for folder in target.absolute().parents if not folder.exists()]
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

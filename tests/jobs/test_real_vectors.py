@@ -71,6 +71,13 @@ def test_columns_of_any_type_can_be_written(model, suffix):
     assert gr.KnowledgeTable.from_frame(f"out.{suffix}").to_frame().kind.tolist() == ["a", "b"]
 
 
+def test_a_second_geometry_column_is_kept(model):
+    parcels = layer([box(0, 0, 5, 5)])
+    parcels.assign(centre=parcels.centroid).to_parquet("in.parquet")
+    command(f"classify {model} in.parquet -o out.parquet")
+    assert shapely.from_wkt(load("out.parquet").centre[0]) == parcels.centroid[0]
+
+
 def test_a_path_that_would_be_misread_is_refused(model):
     with pytest.raises(gr.InputError, match="has a '!'"):
         gr.classify(model, layer([box(0, 0, 5, 5)]), output="new!/out.gpkg")

@@ -41,6 +41,31 @@ def test_an_input_is_never_overwritten(model, line):
     assert snapshot() == before
 
 
+def test_the_file_behind_a_virtual_layer_is_an_input_too(model):
+    source = '<SrcDataSource relativeToVRT="1">training.gpkg</SrcDataSource>'
+    Path("view.vrt").write_text(
+        f'<OGRVRTDataSource><OGRVRTLayer name="training">{source}</OGRVRTLayer></OGRVRTDataSource>'
+    )
+    before = snapshot()
+    for line in (
+        "classify model.json view.vrt",
+        "table view.vrt --target cover --raster scene.tif",
+    ):
+        assert "also an input" in command(f"{line} -o training.gpkg", fails=True).stderr
+    assert snapshot() == before
+
+
+def test_maps_written_through_a_link_are_checked_where_they_land(model):
+    Path("link.tif").symlink_to(write_raster("real.tif", read("scene.tif")))
+    assert [path.name for path in gr.classify(model, output="link.tif").paths] == [
+        "real.tif",
+        "real_cf.tif",
+        "real_region.tif",
+    ]
+    with pytest.raises(gr.InputError, match="also an input"):
+        gr.classify(model, output="link.tif", sources={"scene": "real_region.tif"})
+
+
 def test_stale_sidecars_go_but_the_users_own_files_stay(model):
     gr.classify(model, output="map.tif", outputs=["rule"])
     for name in ("map.tif.ovr", "map_cf.tif", "out.qix"):
