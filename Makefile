@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DATA ?=
+QGIS ?=
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench plugin test-qgis screenshots
 
 demo: $(VENV)/has-package
 	$(BIN)/geo-rough run sample_layers/land_cover.toml -o demo/land_cover
@@ -18,6 +19,16 @@ lint: $(VENV)/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/bandit -q -r qgis_plugin geo_rough -x geo_rough/adapters,geo_rough/api,geo_rough/cli
+
+plugin:
+	$(PYTHON) tools/build_plugin.py
+
+test-qgis: $(VENV)/has-package
+	$(BIN)/python tools/in_qgis.py --qgis "$(QGIS)" unittest discover -s tests/plugin -t .
+
+screenshots: $(VENV)/has-package
+	$(BIN)/python tools/in_qgis.py --qgis "$(QGIS)" --desktop tools/screenshots.py docs/images
 
 bench: $(VENV)/has-bench .venv-peers/has-peers
 	$(BIN)/python -m benchmarks $(DATA) --peers .venv-peers/bin/python $(ARGS)

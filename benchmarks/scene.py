@@ -84,10 +84,10 @@ def _copy(scene, classes, output):
         return timed(copy)[0]
 
 
-def _measure(options, image, samples, side):
-    scene, model, output = (
-        options.scratch / name for name in ("scene.tif", "model.json", "map.tif")
-    )
+def prepared(options, side):
+    """A scene's file, and a model for it as an object and as a file."""
+    image, samples = _seed_image(options)
+    scene, model = options.scratch / "scene.tif", options.scratch / "model.json"
     _write_scene(scene, image, side)
     # The training cells as a raster of one row, so that the model is trained as any other.
     for name, values in (("cells.tif", samples.T[:5]), ("labels.tif", samples.T[5:])):
@@ -101,6 +101,12 @@ def _measure(options, image, samples, side):
     )
     fitted.save(model)
     np.save(options.scratch / "samples.npy", samples)
+    return scene, fitted, model
+
+
+def _measure(options, side):
+    scene, fitted, model = prepared(options, side)
+    output = options.scratch / "map.tif"
     classify = [*GEO_ROUGH, "classify", model, "--raster", scene, "-o", output]
     runs = {
         "command, class + CF + region": process(classify)[:2],
@@ -144,6 +150,5 @@ def _measure(options, image, samples, side):
 
 
 def run(options):
-    image, samples = _seed_image(options)
     for side in (2_000,) if options.quick else (2_000, 10_980):
-        _measure(options, image, samples, side)
+        _measure(options, side)

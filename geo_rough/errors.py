@@ -3,7 +3,9 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class GeoRoughError(Exception):
@@ -38,12 +40,32 @@ class DataNote(DataWarning):
     """Something that the job did to the data as a matter of course, such as leaving out an id."""
 
 
+_listener: ContextVar[Callable[[DataWarning], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Callable[[DataWarning], None]) -> Iterator[None]:
+    """Send one job's warnings to a function. Warning filters would be shared between threads."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def tell(warning: DataWarning) -> None:
+    if listener := _listener.get():
+        listener(warning)
+    else:
+        warnings.warn(warning, stacklevel=3)
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=2)
+    tell(DataWarning(message))
 
 
 def note(message: str) -> None:
-    warnings.warn(message, DataNote, stacklevel=2)
+    tell(DataNote(message))
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from itertools import islice
 from typing import TypeVar
 
 from .errors import CancelledError
@@ -32,6 +34,19 @@ class Progress:
             yield item
             self.report(stage, done / total)
 
+    def watch(
+        self, items: Iterable[Item], stage: str = "", total: int = 0, *, every: int = 500
+    ) -> Iterator[Item]:
+        """Like `track`, for many quick items. With no total it only heeds a cancel."""
+        rest, done = iter(items), 0
+        while batch := list(islice(rest, every)):
+            if total > every:
+                self.report(stage, min(done / total, 1.0))
+            elif self.cancelled():
+                raise CancelledError("cancelled")
+            yield from batch
+            done += len(batch)
+
 
 SILENT = Progress()
 
@@ -52,7 +67,7 @@ def map_threads(
     waiting: deque[Future[Result]] = deque()
     try:
         for item in items:
-            waiting.append(pool.submit(work, item))
+            waiting.append(pool.submit(copy_context().run, work, item))
             if len(waiting) > threads:
                 yield waiting.popleft().result()
         while waiting:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import html
 import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .errors import InputError, MissingFileError, find_name
+from .errors import InputError, MissingFileError, find_name, listing
 
 _OPTIONS = ("layername", "crs", "x", "y", "encoding", "decimal")
 
@@ -46,6 +48,11 @@ class FileReference:
         layer = self.options.get("layername")
         return f"{self.path}|layername={layer}" if layer else str(self.path)
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The same for every way to name the same data."""
+        return self.require().resolve(), *sorted(self.options.items())
+
     def under(self, folder: Path) -> FileReference:
         """As an absolute path, where a relative one starts from `folder`."""
         return replace(self, path=Path(os.path.abspath(folder.resolve() / self.path)))
@@ -76,3 +83,34 @@ def read_text(path: Path, encoding: str | None = None, *, limit: int | None = No
             "" if limit else f", or name its encoding: '{path}|encoding=cp1252'"
         )
         raise InputError(f"{path} is not {encoding or 'UTF-8'} text ({error}); {cure}") from None
+
+
+def choose_layer(file: FileReference, names: Sequence[str]) -> str:
+    if wanted := file.options.get("layername"):
+        return find_name(wanted, names, "layer", str(file.path))
+    # QGIS keeps saved styles in a table of this name.
+    names = [name for name in names if name != "layer_styles"]
+    if not names:
+        raise InputError(f"{file.path} is empty: it has no layer")
+    if len(names) > 1:
+        raise InputError(
+            f"{file.path} has several layers ({listing(names)}); choose one, as in "
+            f"'{file.path}|layername={names[0]}'"
+        )
+    return names[0]
+
+
+def files_behind(path: Path) -> list[Path]:
+    """The files that a virtual layer reads, which GDAL's vector drivers do not report."""
+    files = [path.resolve()]
+    for file in files:
+        if file.suffix.lower() == ".vrt" and file.is_file():
+            names = re.findall(r"(?i)<SrcDataSource[^>]*>([^<]*)", read_text(file))
+            # A source may be relative to the file or to the working folder, so both are listed.
+            found = {
+                (base / html.unescape(name).strip()).resolve()
+                for name in names
+                for base in (file.parent, Path())
+            }
+            files += found - set(files)
+    return files[1:]

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.columns import Array, Column
 from ..errors import InputError
-from ..references import FileReference
+from ..references import FileReference, files_behind
 from ..spatial.backend import Layer, PointMap, RasterData, RasterFormat, Shapes
 from ..spatial.grid import Grid, Window
 from . import projections
@@ -40,7 +40,7 @@ class GeoBackend(ExitStack):
 
     def open(self, reference: object, name: str) -> Layer | RasterData:
         file = FileReference.of(reference)
-        key = (file.require().resolve(), *sorted(file.options.items())) if file else id(reference)
+        key = file.key if file else id(reference)
         if key not in self._open:
             self._open[key] = reference, self._read(file) if file else self._wrap(reference, name)
             self._files += [file] if file else []
@@ -59,10 +59,10 @@ class GeoBackend(ExitStack):
 
     def _wrap(self, data: Any, name: str) -> Layer | RasterData:
         if hasattr(data, "read_masks"):
-            from .rasters import GdalRaster
+            from .rasters import raster_of
 
             self._limit_gdal_cache()
-            return GdalRaster(data, name, self, reopen=False)
+            return raster_of(data, name, self, reopen=False)
         if not hasattr(data, "iloc"):
             raise InputError(
                 f"{name} must be a path, a DataFrame, a GeoDataFrame or an open raster, "
@@ -78,8 +78,6 @@ class GeoBackend(ExitStack):
         maybe_raster = suffix not in (*_TEXT, *_WORKBOOKS, *_PARQUET, *_VECTORS, ".gpkg")
         if maybe_raster and (raster := self._read_raster(file, crs)):
             return raster
-        from .vector_files import files_behind
-
         layer = _read_layer(file)
         self._files += files_behind(file.path)
         return replace(layer, crs=crs) if crs else layer
@@ -87,7 +85,7 @@ class GeoBackend(ExitStack):
     def _read_raster(self, file: FileReference, crs: str | None) -> RasterData | None:
         from rasterio.errors import RasterioIOError
 
-        from .rasters import GdalRaster, open_dataset
+        from .rasters import open_dataset, raster_of
 
         self._limit_gdal_cache()
         try:
@@ -98,7 +96,7 @@ class GeoBackend(ExitStack):
             return None
         self.callback(dataset.close)
         self._files += map(Path, dataset.files)
-        return GdalRaster(dataset, file.name, self, reopen=True, crs=crs)
+        return raster_of(dataset, file.name, self, reopen=True, crs=crs)
 
     def points(self, x: Array, y: Array) -> Shapes:
         import shapely

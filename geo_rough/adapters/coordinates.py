@@ -7,17 +7,9 @@ import shapely
 
 from ..errors import InputError
 from ..references import FileReference
+from ..spatial.coordinates import IN_DEGREES, PROJECTED
 from ..spatial.filters import field_of
 from .layers import ArrowLayer, Geometry
-
-_IN_DEGREES = (("longitude", "latitude"), ("lon", "lat"), ("lng", "lat"), ("long", "lat"))
-_PROJECTED = (
-    ("x", "y"),
-    ("easting", "northing"),
-    ("point_x", "point_y"),
-    ("xcoord", "ycoord"),
-    ("x_coord", "y_coord"),
-)
 
 
 def located(layer: ArrowLayer, file: FileReference) -> ArrowLayer:
@@ -26,7 +18,7 @@ def located(layer: ArrowLayer, file: FileReference) -> ArrowLayer:
     named = "x" in file.options or "y" in file.options
     given = file.options.get("x", "x"), file.options.get("y", "y")
     for pair in (
-        [given] if named else [p for p in (*_IN_DEGREES, *_PROJECTED) if set(p) <= set(fields)]
+        [given] if named else [p for p in (*IN_DEGREES, *PROJECTED) if set(p) <= set(fields)]
     ):
         columns = [field_of(layer, name) for name in pair]
         if any(column.categories is not None for column in columns):
@@ -38,7 +30,7 @@ def located(layer: ArrowLayer, file: FileReference) -> ArrowLayer:
         x, y = (column.floats().astype(np.float64) for column in columns)
         points = shapely.points(np.nan_to_num(x), np.nan_to_num(y))
         points[~np.isfinite(x + y)] = None
-        degrees = tuple(map(str.casefold, pair)) in _IN_DEGREES and not (np.abs(y) > 90).any()
+        degrees = tuple(map(str.casefold, pair)) in IN_DEGREES and not (np.abs(y) > 90).any()
         return replace(
             layer,
             geometry=Geometry.of(points, in_fields=True),

@@ -12,6 +12,7 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 
 from ..core.columns import Array
 from ..spatial.backend import RasterFormat
+from ..spatial.geotiff import COG_OPTIONS, TILED_OPTIONS, check_whole
 from ..spatial.grid import Grid, Window
 from .rasters import open_dataset, rasterio_window
 
@@ -34,40 +35,23 @@ def write_geotiff(
                 nodata=form.nodata,
                 crs=grid.crs,
                 transform=rasterio.Affine(*grid.transform),
-                tiled=True,
-                compress="deflate",
-                zlevel=1,
-                bigtiff="if_safer",
+                **TILED_OPTIONS,
             )
         with dataset:
             dataset.set_band_description(1, form.description)
             if form.colours and form.dtype in ("uint8", "uint16"):
                 dataset.write_colormap(1, form.colours)
             yield lambda window, values: dataset.write(values[None], window=rasterio_window(window))
-        _check_whole(first)
+        _check_whole(first, grid)
         if form.cloud_optimized:
-            rasterio.shutil.copy(
-                first,
-                path,
-                driver="COG",
-                compress="deflate",
-                resampling="nearest",
-                bigtiff="if_safer",
-            )
+            rasterio.shutil.copy(first, path, driver="COG", **COG_OPTIONS)
             rasterio.shutil.delete(first)
-            _check_whole(path)
+            _check_whole(path, grid)
     except (RasterioError, CPLE_BaseError) as error:
         raise OSError(f"{error.__cause__ or error}; is the disk full?") from error
 
 
-def _check_whole(path: Path) -> None:
-    """GDAL writes its last blocks on closing, where a full disk raises nothing."""
-    size = path.stat().st_size
+def _check_whole(path: Path, grid: Grid) -> None:
     with open_dataset(str(path)) as dataset:
-        for (row, col), _ in dataset.block_windows(1):
-            start, length = (
-                int(dataset.get_tag_item(f"BLOCK_{item}_{col}_{row}", "TIFF", 1) or 0)
-                for item in ("OFFSET", "SIZE")
-            )
-            if not length or start + length > size:
-                raise OSError("the file came out incomplete; is the disk full?")
+        block = dataset.block_shapes[0][0]
+        check_whole(path, grid, lambda key: dataset.get_tag_item(key, "TIFF", 1), block)

@@ -13,18 +13,12 @@ import shapely
 
 from ..errors import InputError
 from ..present.spreadsheet import FORMULA, SIGNED_NUMBER, as_text
+from ..workflow.fields import unused_name
+from ..workflow.outputs import DRIVER_OPTIONS, DRIVERS, MOST_SHEET_ROWS
 from .layers import ArrowLayer
 from .vector_files import check_plain_path, wkb_types
 
-_DRIVERS = {
-    ".gpkg": "GPKG",
-    ".shp": "ESRI Shapefile",
-    ".geojson": "GeoJSON",
-    ".fgb": "FlatGeobuf",
-    ".xlsx": "XLSX",
-}
 _TYPES = ("Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon")
-_MOST_SHEET_ROWS = 1_048_575
 
 
 def write(layer: ArrowLayer, path: Path, name: str) -> None:
@@ -37,16 +31,10 @@ def write(layer: ArrowLayer, path: Path, name: str) -> None:
         raise InputError(
             f"{layer.name} has no geometry to write to {path.name}; write .csv, .xlsx or .gpkg"
         )
-    elif suffix == ".xlsx" and len(layer) > _MOST_SHEET_ROWS:
-        raise InputError(f"a workbook holds at most {_MOST_SHEET_ROWS:,} rows; write .csv")
+    elif suffix == ".xlsx" and len(layer) > MOST_SHEET_ROWS:
+        raise InputError(f"a workbook holds at most {MOST_SHEET_ROWS:,} rows; write .csv")
     else:
         _write_with_gdal(layer, path, name)
-
-
-def _unused(name: str, table: Any) -> str:
-    while name.casefold() in map(str.casefold, table.column_names):
-        name += "_1"
-    return name
 
 
 def _unwritable(array: Any) -> bool:
@@ -72,7 +60,9 @@ def _write_csv(layer: ArrowLayer, path: Path) -> None:
     table = layer.table
     if layer.geometry and not layer.geometry.in_fields:
         wkt = shapely.to_wkt(layer.geometry.linear(), rounding_precision=-1)
-        table = table.append_column(_unused("WKT", table), pa.array(wkt, pa.string()))
+        table = table.append_column(
+            unused_name("WKT", table.column_names), pa.array(wkt, pa.string())
+        )
     columns, quoting = [], "none"
     for name in table.column_names:
         array = _flat(table[name])
@@ -126,23 +116,21 @@ def _write_with_gdal(layer: ArrowLayer, path: Path, name: str) -> None:
     from pyogrio.errors import DataLayerError, DataSourceError
 
     check_plain_path(path)
-    driver, table = _DRIVERS[path.suffix.lower()], layer.table
+    driver, table = DRIVERS[path.suffix.lower()], layer.table
     plain = driver in ("ESRI Shapefile", "XLSX")
     table = pa.table(
         [_flat(c) if plain or _unwritable(c) else c for c in table.columns], table.column_names
     )
-    # FlatGeobuf's index would reorder the features, and drop those with no geometry.
-    options = {"FlatGeobuf": {"SPATIAL_INDEX": "NO"}, "GeoJSON": {"SIGNIFICANT_FIGURES": "17"}}.get(
-        driver, {}
-    )
+    options = DRIVER_OPTIONS.get(driver, {})
     geometry: dict[str, Any] = {}
     if driver == "GPKG":
         # A field called fid may repeat, so it must not become the key.
-        options = {"FID": _unused(layer.feature_ids[0] if layer.feature_ids else "fid", table)}
+        key = layer.feature_ids[0] if layer.feature_ids else "fid"
+        options = {"FID": unused_name(key, table.column_names)}
         if layer.feature_ids:
             table = table.add_column(0, options["FID"], layer.feature_ids[1])
     if layer.geometry and driver != "XLSX":
-        wkb, column = layer.geometry.stored(), _unused("geom", table)
+        wkb, column = layer.geometry.stored(), unused_name("geom", table.column_names)
         table = table.append_column(column, wkb)
         geometry = {
             "geometry_name": column,

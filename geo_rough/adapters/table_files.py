@@ -14,10 +14,9 @@ import pyarrow.csv
 
 from ..core.columns import spell
 from ..errors import InputError
-from ..references import FileReference, read_text
+from ..references import FileReference, choose_layer, read_text
 from .cell_text import typed_layer
 from .layers import ArrowLayer
-from .vector_files import choose_layer
 
 _HEAD_LINES = 60
 _SEPARATORS = ",;\t|"

@@ -2,34 +2,17 @@
 
 import functools
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
 from ..core.columns import Array
-from ..errors import InputError, find_name, listing
-from ..references import FileReference
+from ..errors import InputError
+from ..references import FileReference, choose_layer
 from .layers import ArrowLayer, Geometry
-
-
-def choose_layer(file: FileReference, names: Sequence[str]) -> str:
-    if wanted := file.options.get("layername"):
-        return find_name(wanted, names, "layer", str(file.path))
-    # QGIS keeps saved styles in a table of this name.
-    names = [name for name in names if name != "layer_styles"]
-    if not names:
-        raise InputError(f"{file.path} is empty: it has no layer")
-    if len(names) > 1:
-        raise InputError(
-            f"{file.path} has several layers ({listing(names)}); choose one, as in "
-            f"'{file.path}|layername={names[0]}'"
-        )
-    return names[0]
 
 
 def check_plain_path(path: Path) -> None:
@@ -92,29 +75,6 @@ def read_vector(file: FileReference) -> ArrowLayer:
     return ArrowLayer(
         file.name, table, Geometry(linear, lambda: stored), meta["crs"], feature_ids=ids
     )
-
-
-def files_behind(path: Path) -> list[Path]:
-    """The files that a virtual layer reads, which pyogrio does not report."""
-    files = [path.resolve()]
-    for file in files:
-        if file.suffix.lower() == ".vrt" and file.is_file():
-            try:
-                tags = [
-                    tag
-                    for tag in ElementTree.parse(file).iter()
-                    if tag.tag.lower() == "srcdatasource"
-                ]
-            except ElementTree.ParseError as error:
-                raise InputError(f"cannot read {file} as a virtual layer: {error}") from None
-            # A source may be relative to the file or to the working folder, so both are listed.
-            found = {
-                (base / (tag.text or "").strip()).resolve()
-                for tag in tags
-                for base in (file.parent, Path())
-            }
-            files += found - set(files)
-    return files[1:]
 
 
 def wkb_types(wkb: Any) -> set[int]:

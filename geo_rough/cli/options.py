@@ -12,6 +12,7 @@ from ..spatial.kinds import Attribute, Distance, Field, Inside, Raster, Zone
 from ..workflow.rebinding import Rebinding
 from ..workflow.training import Training
 from ..workflow.training_cells import SAMPLE
+from ..workflow.typed_options import bins_from, number_from
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -58,7 +59,7 @@ training_options = _all_of(
     _many("--exclude", "NAME", "Leave an attribute out."),
     _many("--categorical", "NAME", "Codes, not quantities ('all' for every attribute)."),
     _many("--breaks", "NAME=C1,C2", "Your own cuts. Rules then use no others."),
-    _many("--bins", "NAME=METHOD[:N]", f"Cuts by one of: {', '.join(METHODS)}."),
+    _many("--bins", "NAME=METHOD[:N]", f"Cuts by one of: {', '.join(METHODS)}. NAME may be 'all'."),
     _many("--labels", "NAME=A,B,C", "Names for the bins of --breaks or --bins."),
     _many("--weight", "NAME=W", "Prior weight (default 1). The reduct prefers heavier ones."),
     click.option(
@@ -83,27 +84,16 @@ def _pairs(flag: str, texts: Iterable[str]) -> list[tuple[str, str]]:
     return pairs
 
 
-def _number(text: str, flag: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"--{flag} needs a number such as 2.5 where it has {text!r}") from None
-
-
 def _bins(options: Mapping[str, Any]) -> dict[str, Bins]:
-    given: dict[str, dict[str, Any]] = {}
-    for name, text in _pairs("breaks", options["breaks"]):
-        given.setdefault(name, {})["breaks"] = tuple(
-            _number(cut, "breaks") for cut in text.split(",")
-        )
-    for name, text in _pairs("bins", options["bins"]):
-        method, _, count = text.partition(":")
-        given.setdefault(name, {}).update(
-            method=method, count=_number(count, "bins") if count else None
-        )
-    for name, text in _pairs("labels", options["labels"]):
-        given.setdefault(name, {})["labels"] = tuple(label.strip() for label in text.split(","))
-    return {name: Bins(**choice) for name, choice in given.items()}
+    breaks, methods, labels = (
+        dict(_pairs(flag, options[flag])) for flag in ("breaks", "bins", "labels")
+    )
+    if both := breaks.keys() & methods.keys():
+        raise InputError(f"give {min(both)!r} either breaks or a method, not both")
+    for text in breaks.values():
+        number_from(text.partition(",")[0], "--breaks")
+    cuts = breaks | methods
+    return {name: bins_from(cuts.get(name, ""), labels.get(name, "")) for name in cuts | labels}
 
 
 def training_from(options: Mapping[str, Any]) -> Training:
@@ -127,7 +117,8 @@ def training_from(options: Mapping[str, Any]) -> Training:
         attributes=attributes,
         bins=_bins(options),
         weights={
-            name: _number(text, "weight") for name, text in _pairs("weight", options["weight"])
+            name: number_from(text, "--weight")
+            for name, text in _pairs("weight", options["weight"])
         },
         **{key: options[key] for key in same},
     )

@@ -134,8 +134,20 @@ class Column:
     @staticmethod
     def of(values: Iterable[Category | None]) -> Column:
         """Categories from Python values, where None is missing."""
-        items = list(values)
-        return Column.coded(np.arange(len(items)), items)
+        positions: dict[Category | None, int] = {}
+        codes = [positions.setdefault(value, len(positions)) for value in values]
+        return Column.coded(np.array(codes, np.intp), list(positions))
+
+    @staticmethod
+    def inferred(values: Sequence[Category | None]) -> Column:
+        """Quantities where every known value is a number, and otherwise categories."""
+        kinds = set(map(type, values)) - {type(None)}
+        if kinds == {int}:
+            gaps = np.array([value is None for value in values])
+            return Column(np.array([value or 0 for value in values])).blank(gaps)
+        if kinds <= {int, float}:
+            return Column(np.array(values, np.float64))
+        return Column.of(values)
 
     @staticmethod
     def coded(codes: Array, values: Sequence[Category | None]) -> Column:

@@ -12,7 +12,7 @@ from .columns import Array, Column
 from .cuts import candidate_cuts
 from .discretize import Bins, resolve
 from .rules import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule, RuleSet, Scale
-from .screening import working_reduct
+from .screening import choose_reduct, coarse_codes
 from .search import Search, Settings, find_rules
 from .table import KnowledgeTable
 
@@ -33,20 +33,12 @@ def induce(
 ) -> tuple[list[str], RuleSet]:
     """The reduct, and rules on its attributes. Attributes in `bins` get no other cuts."""
     fixed = bins or {}
-    # Ties are settled by name, so that the order of the columns does not matter.
-    scales = {name: _scale(table, name, fixed.get(name)) for name in sorted(table.columns)}
+    scales = scales_of(table, fixed, progress)
     binned = {name: scale.bins(table.columns[name]) for name, scale in scales.items()}
 
     def search(seen: Mapping[str, Array]) -> Search:
-        reduct = working_reduct(
-            table,
-            scales,
-            seen,
-            fixed=fixed,
-            weights=weights or {},
-            coarse_bins=settings.coarse_bins,
-            progress=progress,
-        )
+        coarse = coarse_codes(table, scales, seen, fixed, settings.coarse_bins)
+        reduct = choose_reduct(table, coarse, weights or {}, progress)
         return find_rules(
             table, {name: scales[name] for name in reduct}, seen, binned, settings, progress
         )
@@ -105,6 +97,14 @@ def _shaken(column: Column, scale: Scale, bins: Array, share: float) -> Array:
     finite = values[np.isfinite(values)]
     spread = finite.clip(*np.quantile(finite, [0.01, 0.99])).std() if len(finite) else 0
     return scale.bins(Column(values + share * spread * random.standard_normal(len(values))))
+
+
+def scales_of(
+    table: KnowledgeTable, fixed: Mapping[str, Bins], progress: Progress
+) -> dict[str, Scale]:
+    """Ties are settled by name, so that the order of the columns does not matter."""
+    names = progress.track("Choosing cuts", sorted(table.columns), len(table.columns))
+    return {name: _scale(table, name, fixed.get(name)) for name in names}
 
 
 def _scale(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:

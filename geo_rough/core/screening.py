@@ -25,18 +25,13 @@ _PARTNERS, _PAIR_ROWS = 20, 4_000
 _ENTROPY_LOSS = 0.03
 
 
-def working_reduct(
+def choose_reduct(
     table: KnowledgeTable,
-    scales: Mapping[str, Scale],
-    bins: Mapping[str, Array],
-    *,
-    fixed: Collection[str],
+    coarse: Mapping[str, Array],
     weights: Mapping[str, float],
-    coarse_bins: int,
     progress: Progress,
 ) -> list[str]:
-    """The attributes for rules to use. Those in `fixed` keep the bins that the user chose."""
-    coarse = _telling_codes(table, scales, bins, fixed, coarse_bins)
+    """The attributes for rules to use."""
     names, codes = list(coarse), list(coarse.values())
     priors = [weights.get(name, 1.0) for name in names]
     chosen = greedy_reduct(
@@ -69,13 +64,14 @@ def _keep_certainty(codes: list[Array], chosen: list[int], table: KnowledgeTable
     return chosen
 
 
-def _telling_codes(
+def coarse_codes(
     table: KnowledgeTable,
     scales: Mapping[str, Scale],
     bins: Mapping[str, Array],
     fixed: Collection[str],
     count: int,
 ) -> dict[str, Array]:
+    """Coarse bins of the attributes that tell. Those in `fixed` keep the user's bins."""
     rows = table.counts.sum()
     sample = np.random.RandomState(0).permutation(len(table))[:_PAIR_ROWS]
     coarse, quartered, telling = {}, {}, []

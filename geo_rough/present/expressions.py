@@ -8,7 +8,7 @@ from ..core.rules import Condition, OneOf, RuleSet
 Dialect = Literal["sql", "qgis"]
 
 
-def _constant(value: Category, dialect: Dialect) -> str:
+def constant(value: Category, dialect: Dialect) -> str:
     if not isinstance(value, str):
         return spell(value).upper()
     escaped = value.replace("\\", "\\\\") if dialect == "qgis" else value
@@ -18,7 +18,7 @@ def _constant(value: Category, dialect: Dialect) -> str:
 def _test(condition: Condition, dialect: Dialect) -> str:
     name = '"' + condition.attribute.replace('"', '""') + '"'
     if isinstance(condition, OneOf):
-        return f"{name} IN ({', '.join(_constant(value, dialect) for value in condition.values)})"
+        return f"{name} IN ({', '.join(constant(value, dialect) for value in condition.values)})"
     ends = ((">", condition.above), ("<=", condition.at_most))
     return " AND ".join(f"{name} {sign} {spell(cut)}" for sign, cut in ends if cut is not None)
 
@@ -27,7 +27,5 @@ def case_expression(rules: RuleSet, dialect: Dialect) -> str:
     lines = ["CASE"]
     for rule in rules:
         premise = " AND ".join(_test(condition, dialect) for condition in rule.conditions)
-        lines.append(
-            f"  WHEN {premise} THEN {_constant(rules.classes[rule.concludes[0]], dialect)}"
-        )
+        lines.append(f"  WHEN {premise} THEN {constant(rules.classes[rule.concludes[0]], dialect)}")
     return "\n".join([*lines, "END"])

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
+from ..core.columns import Column
 from ..core.rules import RuleSet
 from ..core.text import premise_text, rule_text, rules_text
 from ..errors import find_name
@@ -30,6 +32,11 @@ def rule_rows(rules: RuleSet) -> list[dict[str, Any]]:
         }
         for rule in rules
     ]
+
+
+def columns_of(rows: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
+    """Flat records as the fields of a table."""
+    return {key: Column.inferred([row[key] for row in rows]) for key in rows[0]}
 
 
 def _json(rules: RuleSet) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.columns import Column
 from ..core.deciding import REGIONS, UNCLASSIFIED
 from ..errors import InputError, listing, note
+from ..present.qml import rule_based
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend, Layer
 from ..spatial.evaluate import feature_columns
@@ -19,6 +20,7 @@ from .model import Model
 from .outputs import LAYER_SUFFIXES, check_output, write_layer
 from .rebinding import rebind
 from .results import Result, Run
+from .styles import dimension_of, result_legend
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Classified:
     replaced: list[str]
     """The fields of that earlier result."""
     result: Result
+    style: str | None
 
 
 def classify_layer(
@@ -66,14 +69,16 @@ def classify_layer(
     if earlier := [name for name in layer.fields if name.casefold() in RESULT_FIELDS]:
         note(f"the earlier result in {listing(earlier)} is replaced in the copy of {layer.name}")
         layer = layer.without(earlier)
+    dimension = dimension_of(layer)
+    style = None if dimension is None else rule_based(result_legend(rules, wanted), dimension)
     if target:
         # Only now is it known which files lie behind every virtual source.
         check_output(target, (), backend.opened())
         progress.report("Writing", 0.0)
-        write_layer(backend, target, layer, fields)
+        write_layer(backend, target, layer, fields, style=style)
         progress.report("Writing", 1.0)
     result = run.finish(
         "feature" if layer.has_geometry else "row", len(layer), [target.path] if target else []
     )
     result.regions["unclassified"] += result.nodata
-    return Classified(layer, fields, earlier, replace(result, nodata=0))
+    return Classified(layer, fields, earlier, replace(result, nodata=0), style)

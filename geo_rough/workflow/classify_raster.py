@@ -23,6 +23,7 @@ from .model import Model
 from .outputs import RASTER_SUFFIXES, check_output, sidecars, staged
 from .rebinding import Bound, rebind
 from .results import Result, Run
+from .styles import is_our_style, write_style
 
 _STRIPS = 256, 16_384
 
@@ -87,6 +88,7 @@ def classify_raster(
             files.callback(
                 sidecars(path)[0].write_text, auxiliary_xml(content, style.legend), "utf-8"
             )
+            write_style(style.qml, path, _path_of(target, content))
             writers.append(files.enter_context(backend.write_raster(path, cells.grid, form)))
         tiles = progress.track(
             "Classifying", map_threads(classify, windows, job.threads), len(windows)
@@ -133,5 +135,6 @@ def _remove_stale(target: Path, contents: Sequence[str]) -> None:
         path = _path_of(target, content)
         marker = sidecars(path)[0]
         if marker.is_file() and content_mark(content).encode() in marker.read_bytes():
-            for file in (path, *sidecars(path)):
+            style = [path.with_suffix(".qml")] if is_our_style(path) else []
+            for file in (path, *sidecars(path), *style):
                 file.unlink(missing_ok=True)

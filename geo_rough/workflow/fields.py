@@ -28,6 +28,12 @@ _MEASUREMENT = re.compile(
 )
 
 
+def unused_name(name: str, taken: Collection[str]) -> str:
+    while name.casefold() in map(str.casefold, taken):
+        name += "_1"
+    return name
+
+
 def usable_fields(
     layer: Layer, skip: Collection[str], codes: Collection[str]
 ) -> tuple[list[str], dict[str, str]]:

@@ -23,8 +23,9 @@ _WHOLE_GRID_CELLS = 4_000_000
 
 def fit(tabulated: Tabulated, settings: Settings, progress: Progress = SILENT) -> Model:
     table, plan = tabulated.table, tabulated.plan
-    weights = {each.name: each.weight for each in plan.attributes}
-    reduct, rules = induce(table, settings, bins=tabulated.bins, weights=weights, progress=progress)
+    reduct, rules = induce(
+        table, settings, bins=tabulated.bins, weights=tabulated.weights, progress=progress
+    )
     names = tuple(tabulated.names[label] for label in rules.classes) if tabulated.names else ()
     rules = replace(rules, row_name=tabulated.row_name, names=names)
     concluded = {code for rule in rules for code in rule.concludes}

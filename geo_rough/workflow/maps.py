@@ -10,6 +10,7 @@ from ..core.rules import RuleSet
 from ..core.text import rule_text
 from ..errors import InputError
 from ..present.legends import REGION_COLOURS, UNCLASSIFIED_COLOUR, Entry, class_colours
+from ..present.qml import CERTAINTY_TITLE, paletted, ramp
 
 _UNCLASSIFIED = Entry("unclassified", UNCLASSIFIED_COLOUR)
 
@@ -19,6 +20,12 @@ class MapStyle:
     values: Array
     """The cell value of each outcome, and last of all nodata."""
     legend: dict[int, Entry]
+    """Empty for a ramp."""
+    title: str = ""
+
+    @property
+    def qml(self) -> str:
+        return paletted(self.legend) if self.legend else ramp(self.title)
 
 
 def class_codes(rules: RuleSet) -> list[int]:
@@ -46,7 +53,9 @@ def map_style(content: str, rules: RuleSet, outcomes: Outcomes) -> MapStyle:
     if content == "class":
         return _class_map(rules, outcomes)
     if content == "cf":
-        return MapStyle(np.append(outcomes.certainty, np.nan).astype(np.float32), {})
+        return MapStyle(
+            np.append(outcomes.certainty, np.nan).astype(np.float32), {}, CERTAINTY_TITLE
+        )
     if content == "region":
         legend = dict(enumerate(map(Entry, REGIONS, REGION_COLOURS), 1))
         return MapStyle(np.append(outcomes.region + 1, 255).astype(np.uint8), legend)

@@ -13,10 +13,22 @@ from ..core.columns import Column
 from ..errors import GeoRoughError, InputError, OutputError, listing
 from ..references import FileReference
 from ..spatial.backend import Backend, Layer, Shapes
+from .styles import is_our_style, write_style
 
 RASTER_SUFFIXES = (".tif", ".tiff")
 TABLE_SUFFIXES = (".csv", ".xlsx")
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".fgb", ".parquet", *TABLE_SUFFIXES)
+DRIVERS = {
+    ".gpkg": "GPKG",
+    ".shp": "ESRI Shapefile",
+    ".geojson": "GeoJSON",
+    ".fgb": "FlatGeobuf",
+    ".xlsx": "XLSX",
+    ".csv": "CSV",
+}
+# FlatGeobuf's index would reorder the features, and drop those with no geometry.
+DRIVER_OPTIONS = {"FlatGeobuf": {"SPATIAL_INDEX": "NO"}, "GeoJSON": {"SIGNIFICANT_FIGURES": "17"}}
+MOST_SHEET_ROWS = 1_048_575
 _ENDINGS = {".tif": (".aux.xml", ".ovr", ".msk", ".vat.dbf"), ".gpkg": ("-wal", "-shm", "-journal")}
 _SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qpj")
 
@@ -107,6 +119,7 @@ def write_layer(
     base: Layer | Shapes | None,
     fields: Mapping[str, Column],
     crs: str | None = None,
+    style: str | None = None,
 ) -> None:
     with staged(target.path) as draft:
         if target.path.suffix.lower() == ".gpkg" and _is_database(target.path):
@@ -118,3 +131,7 @@ def write_layer(
                 old.backup(new)
         name = target.options.get("layername") or target.path.stem
         backend.write_layer(base, fields, draft, layer_name=name, crs=crs)
+        if style and target.path.suffix.lower() not in TABLE_SUFFIXES:
+            write_style(style, draft, target.path, name)
+        elif is_our_style(target.path) and not target.options:
+            target.path.with_suffix(".qml").unlink()

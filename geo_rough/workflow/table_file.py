@@ -12,16 +12,21 @@ def write_table(
 ) -> None:
     """As a plain table, or as a layer of the rows' features or of the cells' centres."""
     target = check_output(output, LAYER_SUFFIXES, origin.inputs if origin else ())
+    base, fields = table_layer(backend, table, origin)
+    plain = target.path.suffix.lower() in TABLE_SUFFIXES
+    write_layer(backend, target, None if plain else base, fields, table.crs)
+
+
+def table_layer(
+    backend: Backend, table: KnowledgeTable, origin: Tabulated | None
+) -> tuple[Layer | Shapes | None, dict[str, Column]]:
+    """Where the rows are, and their fields."""
     fields = {name: _booleans_as_numbers(column) for name, column in table.columns.items()}
     if table.decision is not None:
         fields[table.target] = table.decision
-    base: Layer | Shapes | None = None
-    if target.path.suffix.lower() not in TABLE_SUFFIXES:
-        if origin and origin.plan.per == "feature" and origin.layer and table.ids is not None:
-            base = origin.layer.outlines(table.ids)
-        elif table.locations is not None:
-            base = backend.points(*table.locations.T)
-    write_layer(backend, target, base, fields, table.crs)
+    if origin and origin.plan.per == "feature" and origin.layer and table.ids is not None:
+        return origin.layer.outlines(table.ids), fields
+    return None if table.locations is None else backend.points(*table.locations.T), fields
 
 
 def _booleans_as_numbers(column: Column) -> Column:

@@ -22,7 +22,7 @@ from ..spatial.sources import as_layer
 from .fields import as_quantities, check_stray_text, warn_about_columns
 from .grids import chosen_cells
 from .labels import class_names, read_labels
-from .training import Plan, Training, plan
+from .training import Plan, Training, plan, with_bins
 from .training_cells import LabelledCells, LabelRaster, under_features
 
 
@@ -49,6 +49,10 @@ class Tabulated:
     def bins(self) -> dict[str, Bins]:
         return {each.name: bins for each in self.plan.attributes if (bins := each.binning)}
 
+    @property
+    def weights(self) -> dict[str, float]:
+        return {each.name: each.weight for each in self.plan.attributes}
+
 
 def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) -> Tabulated:
     data = backend.open(training.layer, "the training data")
@@ -56,6 +60,15 @@ def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) 
         as_layer(data, "the training data")
     job = _Tabulation(backend, training, plan(backend, training, data), progress)
     tabulated = job.from_layer(data) if isinstance(data, Layer) else job.from_raster(data)
+    columns = tabulated.table.columns
+    if (bins := training.bins.get("all")) and "all" not in columns:
+        attributes = [
+            each
+            if each.binning or columns[each.name].categories is not None
+            else with_bins(each, bins)
+            for each in tabulated.plan.attributes
+        ]
+        tabulated = replace(tabulated, plan=replace(tabulated.plan, attributes=attributes))
     return replace(tabulated, inputs=backend.opened())
 
 

@@ -32,6 +32,7 @@ class Training:
     exclude: Sequence[str] = ()
     categorical: Sequence[str] = ()
     bins: Mapping[str, Bins] = field(default_factory=dict)
+    """Under `all`, for each quantity that has no bins of its own."""
     weights: Mapping[str, float] = field(default_factory=dict)
     sources: Mapping[str, object] = field(default_factory=dict)
     per: Per | None = None
@@ -88,12 +89,22 @@ def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan
         raise InputError(
             f"{data.name} gives no attribute to learn from; name a field, a raster or a distance"
         )
-    for name, count in Counter([target, *(each.name for each in attributes)]).items():
+    check_names([target, *(each.name for each in attributes)])
+    return Plan(target, attributes, sources, left_out, _per(training, data, attributes))
+
+
+def check_names(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
         if count > 1:
             raise InputError(
                 f"two columns would be called {name!r}; give each attribute a name of its own"
             )
-    return Plan(target, attributes, sources, left_out, _per(training, data, attributes))
+
+
+def with_bins(attribute: Attribute, bins: Bins) -> Attribute:
+    return replace(
+        attribute, breaks=bins.breaks, labels=bins.labels, method=bins.method, bins=bins.count
+    )
 
 
 def _spelled_as_in(layer: Layer, attribute: Field, target: str) -> Field:
@@ -113,7 +124,9 @@ def _adjusted(attributes: list[Attribute], training: Training) -> list[Attribute
         by_name[name] = replace(by_name[name], **changes)  # type: ignore[arg-type]
 
     for name, bins in training.bins.items():
-        adjust(name, breaks=bins.breaks, labels=bins.labels, method=bins.method, bins=bins.count)
+        if name != "all" or name in by_name:
+            name = find_name(name, by_name, "attribute", "the table")
+            by_name[name] = with_bins(by_name[name], bins)
     for name, weight in training.weights.items():
         adjust(name, weight=weight)
     for name in training.categorical:

@@ -141,6 +141,7 @@ def test_a_geopackage_with_several_layers(model):
     )
     for _ in range(2):
         command(f"classify {model} 'town.gpkg|layername=parcels' -o 'town.gpkg|layername=result'")
+    assert sorted(map(str, Path().glob("*.qml"))) == ["town.gpkg.result.qml"]
     assert sorted(pyogrio.list_layers("town.gpkg")[:, 0]) == ["parcels", "result", "roads"]
     assert gpd.read_file("town.gpkg", layer="result").name.tolist() == ["parcels"]
     same = command(

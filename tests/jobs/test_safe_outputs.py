@@ -73,6 +73,7 @@ def test_stale_sidecars_go_but_the_users_own_files_stay(model):
     gr.classify(model, output="map.tif", outputs=["class"])
     gr.classify(model, "training.gpkg", output="out.shp")
     assert [name for name in files() if name.startswith("map")] == [
+        "map.qml",
         "map.tif",
         "map.tif.aux.xml",
         "map_cf.tif",
@@ -107,7 +108,7 @@ def test_the_main_file_moves_last(model, monkeypatch):
         Path, "replace", lambda path, target: moved.append(target.name) or move(path, target)
     )
     gr.classify(model, output="map.tif")
-    assert (len(moved), moved[-1]) == (6, "map.tif")
+    assert (len(moved), moved[-1]) == (9, "map.tif")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")

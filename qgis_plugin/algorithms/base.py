@@ -1,0 +1,113 @@
+"""What every algorithm shares."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeAlias
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingAlgorithm,
+    QgsProcessingException,
+    QgsProcessingOutputDefinition,
+)
+
+from geo_rough.errors import CancelledError, GeoRoughError, InputError, listening
+
+from ..forms.form import Form
+from ..job import Job, Styling, in_dialog_words
+
+Work: TypeAlias = Callable[[Job], None]
+
+CLASSIFY, STEP_BY_STEP = "Classify", "Step by step"
+
+
+def _refuse(problem: str, job: Job) -> None:
+    raise InputError(problem)
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """The docstring of a subclass is its help."""
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+    section: ClassVar[str]
+
+    def definitions(self) -> list[Any]:
+        """Its parameters, and any further outputs."""
+        raise NotImplementedError
+
+    def plan(self, form: Form) -> Work:
+        """Read the dialog on the main thread, and give the work for the background."""
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.key
+
+    def displayName(self) -> str:
+        return self.title
+
+    def group(self) -> str:
+        return self.section
+
+    def groupId(self) -> str:
+        return self.section.lower().replace(" ", "")
+
+    def tags(self) -> list[str]:
+        return ["rough sets", "rules", "classification", "machine learning", "land use"]
+
+    def shortDescription(self) -> str:
+        return self._paragraphs()[0]
+
+    def shortHelpString(self) -> str:
+        return "\n".join(self._paragraphs())
+
+    def _paragraphs(self) -> list[str]:
+        return [" ".join(each.split()) for each in (type(self).__doc__ or "").split("\n\n")]
+
+    def icon(self) -> Any:
+        return self.provider().icon() if self.provider() else super().icon()
+
+    def flags(self) -> Any:
+        return super().flags() | Qgis.ProcessingAlgorithmFlag.CanCancel
+
+    def createInstance(self) -> "Algorithm":
+        return type(self)()
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        for each in self.definitions():
+            is_output = isinstance(each, QgsProcessingOutputDefinition)
+            (self.addOutput if is_output else self.addParameter)(each)
+
+    def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> bool:
+        form = Form(self, parameters, context)
+        try:
+            work = self.plan(form)
+        except GeoRoughError as error:
+            # processing.run would lose the message of an error that is raised here.
+            work = functools.partial(_refuse, str(error))
+        self._planned = [(form.known, work)]
+        return True
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: Any, feedback: Any
+    ) -> dict[str, Any]:
+        # Taken off the algorithm, which a dialog keeps long after the run.
+        known, work = self._planned.pop()
+        job = Job(known, context, feedback)
+        self._stylings: list[Styling] = []
+        try:
+            with job.backend, listening(job.tell):
+                work(job)
+        except CancelledError:
+            return {}
+        except (GeoRoughError, PermissionError) as error:
+            problem = in_dialog_words(error)
+        else:
+            self._stylings = job.stylings
+            return job.results
+        raise QgsProcessingException(problem)
+
+    def postProcessAlgorithm(self, context: Any, feedback: Any) -> dict[str, Any]:
+        for styling in self._stylings:
+            styling.apply(context)
+        return {}

@@ -1,0 +1,60 @@
+from typing import Any
+
+from geo_rough.workflow.fit import fit
+from geo_rough.workflow.rebinding import Rebinding
+from geo_rough.workflow.tabulate import tabulate
+
+from ..forms import parameters as p
+from ..forms import results, training
+from ..forms.form import Form
+from ..job import Job
+from .base import CLASSIFY, Algorithm, Work
+
+
+class ClassifyFeatures(Algorithm):
+    """Learns IF-THEN rules from features whose class you know, and classifies a layer with them.
+
+    Pick the training layer and its class field. Then choose what the class may depend on: fields,
+    rasters, layers to measure distance to, or to overlay. They need not share a CRS.
+
+    <b>Classified</b> is a copy of the layer with the class (gr_class), the deciding rule (gr_rule),
+    and the share of training features on which that rule was right (gr_cf).
+
+    Its field gr_region shows where the result is unsure. Positive: a certain rule decides.
+    Boundary: the rule is less sure, or rules disagree. Partial: no rule matches, and the closest
+    was used. Tick a group in the layer's legend to see either.
+
+    The log shows the attributes that mattered (the reduct) and the first rules.
+    """
+
+    key, title, section = "classifyfeatures", "Learn rules and classify features", CLASSIFY
+
+    def definitions(self) -> list[Any]:
+        layer = p.features(
+            "INPUT",
+            "Layer to classify, if not the training layer",
+            p.TABLES,
+            "By default the whole training layer, with its features that have no class yet.",
+            optional=True,
+        )
+        return [
+            *training.basic("feature"),
+            layer,
+            *training.more("feature"),
+            *training.learning(),
+            *results.layer_parameters(),
+            *results.model_parameters(optional=True),
+        ]
+
+    def plan(self, form: Form) -> Work:
+        wanted, settings = training.read(form, "feature"), training.read_settings(form)
+        layer = form.features("INPUT") or form.known.layer(form.layer_behind("TRAINING"))
+        classify, save = results.read_layer(form, Rebinding(), layer), results.read_saving(form)
+
+        def work(job: Job) -> None:
+            model = fit(tabulate(job.backend, wanted, job.progress), settings, job.progress)
+            results.log_model(job, model)
+            classify(job, model)
+            save(job, model)
+
+        return work

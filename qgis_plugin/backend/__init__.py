@@ -1,0 +1,1 @@
+"""The engine's backend protocol, on PyQGIS and osgeo.gdal."""

@@ -1,0 +1,147 @@
+"""Features with more fields, for a file or for any of Processing's sinks."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from osgeo import gdal
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsFeature,
+    QgsField,
+    QgsFields,
+    QgsVectorFileWriter,
+)
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QMetaType
+
+from geo_rough.core.columns import Column, spell
+from geo_rough.errors import InputError
+from geo_rough.present.spreadsheet import as_text
+from geo_rough.progress import Progress
+from geo_rough.workflow.fields import unused_name
+from geo_rough.workflow.outputs import DRIVER_OPTIONS, DRIVERS, MOST_SHEET_ROWS
+
+from .layers import QgisLayer
+from .shapes import QgisShapes, geometry_of
+
+_BATCH = 5_000
+
+
+def _field(name: str, column: Column) -> tuple[Any, list[Any]]:
+    """Python's own values, as a sink drops a row that holds NumPy's."""
+    column = column.as_categories() if column.values.dtype == np.float32 else column
+    if column.categories is None:
+        values, types = column.values.astype(object), {type(column.values.dtype.type().item())}
+        values[column.missing] = None
+    else:
+        types = set(map(type, column.categories)) or {str}
+        known = map(spell if str in types else lambda value: value, column.categories)
+        values = np.array([*known, None], object)[column.values]
+    kinds = QMetaType.Type
+    by_width = {str: kinds.QString, float: kinds.Double, int: kinds.LongLong, bool: kinds.Bool}
+    return QgsField(name, next(v for k, v in by_width.items() if k in types)), values.tolist()
+
+
+class Extended:
+    """A layer, bare shapes or nothing, with more fields."""
+
+    def __init__(
+        self, base: object, columns: Mapping[str, Column], crs: str | None, progress: Progress
+    ) -> None:
+        self._base, self._progress, self._values = base, progress, []
+        self.fields, self.wkb_type = QgsFields(), Qgis.WkbType.NoGeometry
+        if isinstance(base, QgisLayer):
+            self.wkb_type, crs = base.source.wkb_type, base.crs
+            for place in base.places.values():
+                self.fields.append(base.source.fields[place])
+        elif isinstance(base, QgisShapes):
+            points = (base.dimensions() <= 0).all() and len(base.vertices()[0]) <= len(base)
+            self.wkb_type = Qgis.WkbType.Point if points else Qgis.WkbType.Unknown
+        self.crs = QgsCoordinateReferenceSystem.fromWkt(crs or "")
+        for name, column in columns.items():
+            field, values = _field(name, column)
+            self.fields.append(field)
+            self._values.append(values)
+
+    def __len__(self) -> int:
+        return len(self._values[0])
+
+    def key_options(self) -> list[str]:
+        """A GeoPackage takes a field called fid as its key, and then drops rows that repeat it."""
+        names = self.fields.names()
+        key = next((name for name in names if name.casefold() == "fid"), None)
+        if isinstance(self._base, QgisLayer) and key in self._base.fields:
+            ids = self._base.column(str(key))
+            whole = ids.categories is None and ids.values.dtype.kind == "i" and not ids.has_missing
+            # Rows are kept in the order of their keys.
+            if whole and ids.values[0] >= 0 and (np.diff(ids.values) > 0).all():
+                return [f"FID={key}"]
+        return [f"FID={unused_name('fid', names)}"]
+
+    def _features(self, guarded: bool) -> Iterator[Any]:
+        base = self._base
+        places = list(base.places.values()) if isinstance(base, QgisLayer) else []
+        for row, added in enumerate(zip(*self._values, strict=True)):
+            if isinstance(base, QgisLayer):
+                feature = QgsFeature(base.features[row])
+                own = feature.attributes()
+                values = own if len(own) == len(places) else [own[place] for place in places]
+            else:
+                feature, values = QgsFeature(), []
+                if isinstance(base, QgisShapes) and base.wkb[row]:
+                    feature.setGeometry(geometry_of(base.wkb[row]))
+            values.extend(added)
+            if guarded:
+                values = [as_text(v) if isinstance(v, str) else v for v in values]
+            feature.setAttributes(values)
+            yield feature
+
+    def fill(self, sink: Any, *, guarded: bool = False) -> None:
+        """`guarded` keeps text from running as a spreadsheet's formula."""
+        features = self._progress.watch(self._features(guarded), "Writing", len(self))
+        while batch := list(islice(features, _BATCH)):
+            if not sink.addFeatures(batch, sink.Flag.FastInsert):
+                raise OSError(sink.lastError() or "a feature was refused")
+        if not sink.flushBuffer():
+            raise OSError(sink.lastError())
+
+    def write(self, path: Path, layer_name: str) -> None:
+        options = QgsVectorFileWriter.SaveVectorOptions()
+        options.driverName = driver = DRIVERS[path.suffix.lower()]
+        options.layerName, options.fileEncoding = layer_name, "UTF-8"
+        chosen = [f"{key}={value}" for key, value in DRIVER_OPTIONS.get(driver, {}).items()]
+        fields, wkb_type = QgsFields(self.fields), self.wkb_type
+        if driver == "GPKG":
+            chosen += [*self.key_options(), f"GEOMETRY_NAME={unused_name('geom', fields.names())}"]
+        elif driver == "CSV":
+            chosen += ["GEOMETRY=AS_WKT", "STRING_QUOTING=IF_NEEDED"]
+            for place, name in enumerate(fields.names()):
+                fields.rename(place, as_text(name))
+        elif driver == "XLSX":
+            wkb_type = Qgis.WkbType.NoGeometry
+            if len(self) > MOST_SHEET_ROWS:
+                raise InputError(f"a workbook holds at most {MOST_SHEET_ROWS:,} rows; write .csv")
+        options.layerOptions = chosen
+        if path.exists():
+            overwriting = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+            options.actionOnExistingFile = overwriting
+        context = QgsCoordinateTransformContext()
+        writer = QgsVectorFileWriter.create(str(path), fields, wkb_type, self.crs, context, options)
+        try:
+            if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
+                raise OSError(writer.errorMessage())
+            self.fill(writer, guarded=driver == "CSV")
+        finally:
+            # Only this closes the file, and a traceback would keep the writer alive.
+            sip.delete(writer)
+        # SQLite rolls back when the disk is full, which leaves a sound file with too few rows.
+        if driver == "GPKG":
+            package = gdal.OpenEx(str(path), gdal.OF_VECTOR)
+            written = package.GetLayerByName(layer_name)
+            if written is None or written.GetFeatureCount() != len(self):
+                raise OSError("the file came out incomplete; is the disk full?")

@@ -1,0 +1,67 @@
+"""Coordinate systems, on the PROJ that QGIS has loaded. pyproj crashes in worker threads."""
+
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from osgeo import osr
+
+from geo_rough.core.columns import Array
+from geo_rough.errors import InputError
+from geo_rough.spatial.backend import PointMap
+
+from .gdal_calls import quietly
+
+
+def parse(text: str) -> Any:
+    crs = osr.SpatialReference()
+    try:
+        with quietly():
+            crs.SetFromUserInput(text)
+    except RuntimeError:
+        raise InputError(f"{text[:60]!r} is not a CRS; write one as EPSG:32633") from None
+    crs.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return crs
+
+
+def full_text(crs: Any) -> str:
+    return str(crs.ExportToWkt(["FORMAT=WKT2_2019"]))
+
+
+def transformer(source: str, target: str) -> PointMap | None:
+    start, end, lock = parse(source), parse(target), Lock()
+    if start.IsSame(end, ["IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES"]):
+        return None
+    try:
+        with quietly():
+            transformation = osr.CoordinateTransformation(start, end)
+    except RuntimeError:
+        raise InputError(
+            f"nothing leads from the CRS {start.GetName()!r} to {end.GetName()!r}; "
+            "assign the layers their true CRS"
+        ) from None
+
+    def transform(x: Array, y: Array) -> tuple[Array, Array]:
+        points = np.stack(np.broadcast_arrays(x, y), axis=-1)
+        with lock, quietly():
+            moved = np.array(_moved(transformation, points.reshape(-1, 2).tolist()))
+        moved = moved.reshape(*points.shape[:-1], 3)
+        return moved[..., 0], moved[..., 1]
+
+    return transform
+
+
+def _moved(transformation: Any, points: list[list[float]]) -> list[tuple[float, ...]]:
+    """One point that PROJ cannot map raises for all, so the others are tried in halves."""
+    try:
+        return list(transformation.TransformPoints(points))
+    except RuntimeError:
+        if len(points) == 1:
+            return [(np.inf,) * 3]
+        half = len(points) // 2
+        return _moved(transformation, points[:half]) + _moved(transformation, points[half:])
+
+
+def local_unit(text: str) -> float | None:
+    crs = parse(text)
+    return float(crs.GetLinearUnits()) if crs.IsLocal() else None

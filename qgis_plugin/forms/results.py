@@ -1,0 +1,136 @@
+"""The outputs that learning and classifying share."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRasterDestination
+
+from geo_rough.core.text import rules_text
+from geo_rough.errors import listing, note
+from geo_rough.present.listings import columns_of, rule_rows
+from geo_rough.present.qml import CERTAINTY_TITLE
+from geo_rough.references import FileReference
+from geo_rough.workflow.classification import Classification
+from geo_rough.workflow.classify_layer import classify_layer
+from geo_rough.workflow.classify_raster import classify_raster
+from geo_rough.workflow.model import Model
+from geo_rough.workflow.model_file import save_model
+from geo_rough.workflow.rebinding import Rebinding
+
+from ..job import Job
+from . import parameters as p
+from .destinations import FileDestination, LayerDestination, MapDestination
+from .form import Form
+
+Step = Callable[[Job, Model], None]
+
+_BESIDE = {"cf": CERTAINTY_TITLE, "region": "Region", "rule": "Deciding rule"}
+_TOP_RULES = 10
+
+
+def _partial() -> Any:
+    return p.switch(
+        "PARTIAL",
+        "Use the closest rule where none matches",
+        "Those places are marked as partial. Otherwise they stay unclassified.",
+        on=True,
+    )
+
+
+def map_parameters() -> list[Any]:
+    return [
+        p.ticks(
+            "MAPS",
+            "Also map",
+            ["certainty", "regions", "deciding rule"],
+            "Each is a raster beside the classes. Identify shows a cell's rule on the last.",
+            [0, 1],
+        ),
+        *p.advanced(
+            _partial(),
+            p.switch("FILL_GAPS", "Fill gaps", "Classify cells where some rasters are nodata."),
+        ),
+        QgsProcessingParameterRasterDestination("OUTPUT", "Classes"),
+        *(QgsProcessingOutputRasterLayer(key.upper(), title) for key, title in _BESIDE.items()),
+    ]
+
+
+def layer_parameters() -> list[Any]:
+    return [*p.advanced(_partial()), p.layer_output("OUTPUT", "Classified")]
+
+
+def model_parameters(*, optional: bool) -> list[Any]:
+    return [
+        p.file_output("MODEL", "Model", "Model (*.json)", optional=optional),
+        p.layer_output("RULES", "Rules", p.TABLES, optional=True),
+    ]
+
+
+def _options(form: Form, rebinding: Rebinding) -> Classification:
+    return Classification(
+        rebinding=rebinding, mask=form.reference("MASK"), partial=form.switch("PARTIAL")
+    )
+
+
+def read_map(form: Form, rebinding: Rebinding, **grid: Any) -> Step:
+    options = replace(
+        _options(form, rebinding),
+        outputs=["class", *form.ticks("MAPS", _BESIDE)],
+        fill_gaps=form.switch("FILL_GAPS"),
+        **grid,
+    )
+    destination = MapDestination(form)
+
+    def classify(job: Job, model: Model) -> None:
+        wanted = replace(options, output=destination.path)
+        result = classify_raster(job.backend, model, wanted, job.progress)
+        job.log(result)
+        destination.announce(job, dict(zip(wanted.contents, result.paths, strict=True)), _BESIDE)
+
+    return classify
+
+
+def read_layer(form: Form, rebinding: Rebinding, layer: object) -> Step:
+    options, destination = replace(_options(form, rebinding), layer=layer), LayerDestination(form)
+
+    def classify(job: Job, model: Model) -> None:
+        done = classify_layer(job.backend, model, options, job.progress)
+        destination.write(job, done.layer, done.fields, style=done.style)
+        job.log(done.result)
+
+    return classify
+
+
+def read_saving(form: Form) -> Step:
+    file, table = FileDestination(form, "MODEL", (".json",)), LayerDestination(form, "RULES")
+
+    def save(job: Job, model: Model) -> None:
+        if table:
+            table.write(job, None, columns_of(rule_rows(model.rules)))
+        if file:
+            save_model(model, file.checked(job))
+            sources = model.sources.items()
+            if loose := [repr(n) for n, s in sources if not FileReference.of(s.reference)]:
+                note(
+                    f"the model cannot remember {listing(loose)}, which is not simply a file; "
+                    "choose that layer again when you apply the model"
+                )
+
+    return save
+
+
+def log_model(job: Job, model: Model) -> None:
+    lines = rules_text(model.rules).splitlines()
+    rest = [f"and {len(lines) - _TOP_RULES:,} more"] if len(lines) > _TOP_RULES else []
+    job.log(model.summary())
+    job.log("\n".join(["The first rules:", *lines[:_TOP_RULES], *rest]))
+
+
+def log_sources(job: Job, model: Model) -> None:
+    lines = [
+        f"{name}: {FileReference.of(source.reference) or 'not remembered'}"
+        for name, source in model.sources.items()
+    ]
+    if lines:
+        job.log("\n".join(["The model's sources:", *lines]))

@@ -1,0 +1,142 @@
+"""What to learn from, and how."""
+
+from typing import Any
+
+from geo_rough.core.discretize import METHODS, Bins
+from geo_rough.core.search import Settings
+from geo_rough.errors import InputError
+from geo_rough.workflow.training import Per, Training
+from geo_rough.workflow.training_cells import SAMPLE
+from geo_rough.workflow.typed_options import bins_from, number_from
+
+from . import attributes
+from . import parameters as p
+from .form import Form
+
+_ROWS: dict[str, Per | None] = {
+    "Cells if there are rasters and no fields, otherwise features": None,
+    "Cells": "cell",
+    "Features": "feature",
+}
+_CUTS = {"Let the rules choose": None} | {m.replace("_", " ").capitalize(): m for m in METHODS}
+
+
+def basic(per: Per | None) -> list[Any]:
+    """With no `per`, the user chooses what a row is, and may train on a raster of classes."""
+    fields = p.field(
+        "FIELDS",
+        "Fields to learn from",
+        "TRAINING",
+        "If you choose no field and no layer, all the fields are used.",
+        many=True,
+    )
+    return [
+        p.features(
+            "TRAINING",
+            "Training layer" + ("" if per else " (or a raster of classes, under Advanced)"),
+            p.SHAPES if per == "cell" else p.TABLES,
+            "Features whose class you know. Those with an empty class are left out.",
+            optional=not per,
+        ),
+        p.field(
+            "TARGET", "Class field", "TRAINING", "The class of each feature.", optional=not per
+        ),
+        *([] if per == "cell" else [fields]),
+        *attributes.basic(),
+    ]
+
+
+def more(per: Per | None) -> list[Any]:
+    any_rows = [
+        p.layer("LABELS", "Raster of classes", [p.Kind.Raster], "In place of a training layer."),
+        p.choice("PER", "What a row is", _ROWS, "Features take a raster's mean or majority."),
+    ]
+    of_cells = [
+        *grid(),
+        p.number("SAMPLE", "Most cells to train on", "A seeded sample.", SAMPLE, (2, 10**9)),
+    ]
+    codes = p.field(
+        "CODES", "Fields of codes", "TRAINING", "Numbers that are not quantities.", many=True
+    )
+    return attributes.more(of_features=per != "cell") + p.advanced(
+        *([] if per else any_rows),
+        *([] if per == "cell" else [codes]),
+        p.field("NAMES", "Field of class names", "TRAINING", "Where the class field holds codes."),
+        p.choice("CUTS", "How to cut quantities", _CUTS, "Rules then use only those cuts."),
+        p.number("BINS", "Number of bins", "For that method. By default 5.", None, (2, 250)),
+        p.grid(
+            "SETTINGS",
+            "Settings of single attributes",
+            ["Attribute", "Cuts or method", "Bin names", "Prior weight"],
+            "Cuts as in 100,500. A method as in quantile:4. Names as in near,middle,far. "
+            "The reduct prefers attributes with a weight above 1.",
+        ),
+        p.text_line("EXCLUDE", "Attributes to leave out", "Names of bands or fields, by commas."),
+        mask(),
+        *([] if per == "feature" else of_cells),
+    )
+
+
+def mask() -> Any:
+    return p.layer("MASK", "Area of interest", [p.POLYGONS, p.Kind.Raster], "Work only inside it.")
+
+
+def grid() -> list[Any]:
+    return [
+        p.layer("GRID", "Grid", [p.Kind.Raster, p.SHAPES], "By default the first raster's."),
+        p.number("CELL_SIZE", "Cell size, in metres", "Needed with no raster.", None, (0.0, 1e7)),
+    ]
+
+
+def read_grid(form: Form) -> dict[str, Any]:
+    return {"grid": form.reference("GRID"), "cell_size": form.number("CELL_SIZE") or None}
+
+
+def learning() -> list[Any]:
+    return p.advanced(
+        p.number(
+            "BETA",
+            "Admissible error of a certain rule (β)",
+            "A rule that is right at least 1 − β of the time counts as certain.",
+            Settings.beta,
+            (0.0, 0.499),
+        ),
+        p.number(
+            "MIN_SUPPORT",
+            "Fewest rows for a rule",
+            "Raise it for fewer rules. By default it grows with the table.",
+            None,
+            (1, 10**9),
+        ),
+    )
+
+
+def read_settings(form: Form) -> Settings:
+    return Settings(form.number("BETA"), form.number("MIN_SUPPORT"))
+
+
+def read(form: Form, per: Per | None = None) -> Training:
+    layer, labels = form.features("TRAINING"), form.reference("LABELS")
+    if (layer is None) == (labels is None):
+        raise InputError("choose either a training layer or a raster of classes")
+    measures, rows = attributes.Measures(form), form.rows("SETTINGS")
+    bins = {name: bins_from(cuts, names) for name, cuts, names, _ in rows if cuts or names}
+    if method := form.choice("CUTS", _CUTS.values()):
+        bins["all"] = Bins(method=method, count=form.number("BINS"))
+    if per == "cell" and not measures.attributes:
+        raise InputError("choose some rasters, or layers to measure distance to or to overlay")
+    return Training(
+        layer or labels,
+        form.text("TARGET") if layer else None,
+        measures.attributes,
+        names=form.text("NAMES"),
+        exclude=[name.strip() for name in (form.text("EXCLUDE") or "").split(",") if name.strip()],
+        categorical=form.texts("CODES"),
+        bins=bins,
+        weights={row[0]: number_from(row[3], "a prior weight") for row in rows if row[3]},
+        sources=measures.sources,
+        per=per or form.choice("PER", _ROWS.values()),
+        mask=form.reference("MASK"),
+        **read_grid(form),
+        sample=form.number("SAMPLE") or SAMPLE,
+    )

@@ -1,0 +1,1 @@
+"""These run in QGIS's own Python, which has no pytest: `make test-qgis`."""

@@ -1,0 +1,159 @@
+"""Layers as a project holds them: selected, filtered, edited, in memory, renamed."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsProcessingFeatureSourceDefinition,
+    QgsRasterRange,
+    QgsVectorLayer,
+)
+
+from .harness import (
+    LAND_COVER,
+    PARCELS,
+    PROJECT,
+    Case,
+    cells,
+    in_project,
+    new_context,
+    processing,
+    rules_in,
+    sample,
+    values,
+)
+
+
+def memory_layer(definition, rows):
+    layer = QgsVectorLayer(f"{definition}&crs=EPSG:32633", "scratch", "memory")
+    for wkt, *attributes in rows:
+        feature = QgsFeature()
+        feature.setGeometry(QgsGeometry.fromWkt(wkt))
+        feature.setAttributes(attributes)
+        assert layer.dataProvider().addFeature(feature)
+    return PROJECT.addMapLayer(layer)
+
+
+class Inputs(Case):
+    def distances_to(self, roads):
+        wanted = {"INPUT": sample("training.gpkg"), "DISTANCE_TO": [roads]}
+        return values(self.layer(self.run_algorithm("addattributes", wanted)["OUTPUT"]), "roads")
+
+    def test_selected_features_train_and_the_whole_layer_is_classified(self):
+        parcels = in_project(sample("parcels.gpkg"))
+        parcels.selectByExpression("fid % 3 = 0 AND land_use IS NOT NULL")
+        selection = QgsProcessingFeatureSourceDefinition(parcels.id(), selectedFeaturesOnly=True)
+        results = self.run_algorithm("classifyfeatures", PARCELS | {"TRAINING": selection})
+        assert f"Trained on: {parcels.selectedFeatureCount():,} features" in self.log.text
+        assert self.layer(results["OUTPUT"]).featureCount() == parcels.featureCount()
+
+    def test_a_filter_counts_and_the_model_does_not_take_the_file_for_it(self):
+        roads = in_project(sample("roads.gpkg"))
+        every = self.distances_to(roads)
+        roads.setSubsetString("highway = 'primary'")
+        primary = self.distances_to(roads)
+        assert primary != every and all(map(float.__ge__, primary, every))
+        model = {"MODEL": self.path("m.json")}
+        self.run_algorithm("learnrules", PARCELS | model | {"DISTANCE_TO": [roads]})
+        assert "cannot remember 'roads'" in self.log.text
+        wanted = model | {"INPUT": sample("parcels.gpkg")}
+        self.fails("applytofeatures", wanted, "give it again, under 'New layers")
+        assert self.run_algorithm("applytofeatures", wanted | {"LAYERS": [roads]})["OUTPUT"]
+
+    def test_unsaved_edits_count(self):
+        roads = in_project(shutil.copy(sample("roads.gpkg"), self.path("roads.gpkg")))
+        first = next(QgsVectorLayer(sample("training.gpkg")).getFeatures()).geometry()
+        assert self.distances_to(roads)[0] > 0
+        roads.startEditing()
+        roads.changeGeometry(1, first.convertToType(Qgis.GeometryType.Line))
+        assert self.distances_to(roads)[0] == 0
+        roads.rollBack()
+
+    def test_odd_geometry_and_repeated_ids_come_out_untouched(self):
+        shapes = [
+            "Polygon ((0 0, 2 2, 2 0, 0 2, 0 0))",
+            "",
+            "CurvePolygon (CircularString (0 0, 2 0, 0 0))",
+            "Polygon ((0 0, 3 0, 3 1, 0 0))",
+        ]
+        layer = memory_layer("CurvePolygon?field=fid:integer", [(wkt, 7) for wkt in shapes])
+        context = new_context()
+        context.setInvalidGeometryCheck(Qgis.InvalidGeometryCheck.AbortOnInvalid)
+        wanted = {"INPUT": layer, "SHAPE": [0], "OUTPUT": self.path("out.gpkg")}
+        processing.run("georough:addattributes", wanted, context=context)
+        assert values("out.gpkg", "fid") == [7] * 4
+        areas = np.array(values("out.gpkg", "area"), float)
+        np.testing.assert_allclose(areas, [2, np.nan, np.pi, 1.5], rtol=0.01)
+        written = [f.geometry().asWkt() for f in QgsVectorLayer("out.gpkg").getFeatures()]
+        assert ["" if "EMPTY" in wkt else wkt for wkt in written] == shapes
+
+    def test_a_dragged_csv_file_gives_numbers(self):
+        rows = [f"{n * 0.37:.2f},{'wood' if n > 20 else 'scrub'}" for n in range(40)]
+        Path("plots.csv").write_text("\n".join(["height,cover", *rows]))
+        wanted = {
+            "TRAINING": self.path("plots.csv"),
+            "TARGET": "cover",
+            "MODEL": self.path("m.json"),
+        }
+        self.run_algorithm("learnrules", wanted)
+        assert "IF height ≤ 7.5 THEN scrub" in self.log.text
+        commas = [row.replace(",", ";").replace(".", ",") for row in rows]
+        Path("commas.csv").write_text("\n".join(["height;cover", *commas]))
+        self.fails(
+            "learnrules", wanted | {"TRAINING": self.path("commas.csv")}, "decimal separator"
+        )
+
+    def test_nodata_and_a_crs_set_in_the_layers_properties(self):
+        gdal.Translate("bare.tif", sample("elevation.tif"), outputSRS="EPSG:4326")
+        raster = in_project(self.path("bare.tif"))
+        wanted = LAND_COVER | {"RASTERS": [raster], "OUTPUT": self.path("map.tif")}
+        self.fails("classifyraster", wanted, "does not overlap")
+        raster.setCrs(QgsCoordinateReferenceSystem(QgsVectorLayer(sample("roads.gpkg")).crs()))
+        data = raster.dataProvider()
+        data.setUserNoDataValue(1, [QgsRasterRange(415.005, 1e9)])
+        self.run_algorithm("classifyraster", wanted)
+        shown = data.block(1, raster.extent(), raster.width(), raster.height())
+        blank = [shown.isNoData(cell) for cell in range(raster.width() * raster.height())]
+        assert any(blank) and (cells("map.tif").ravel() == 255).tolist() == blank
+
+    def test_sources_are_rebound_to_project_layers(self):
+        model = {"MODEL": self.path("m.json")}
+        self.run_algorithm("learnrules", PARCELS | model)
+        assert len(rules_in("m.json")) > 5
+        wanted = model | {"INPUT": sample("parcels.gpkg")}
+
+        def classes(**more):
+            results = self.run_algorithm("applytofeatures", wanted | more)
+            return values(self.layer(results["OUTPUT"]), "gr_class")
+
+        roads = QgsVectorLayer(sample("roads.gpkg")).materialize(QgsFeatureRequest().setLimit(2))
+        PROJECT.addMapLayer(roads).setName("planned")
+        self.fails("applytofeatures", wanted | {"LAYERS": [roads]}, "not named like a source")
+        paired = {"SOURCES": ["roads", "planned"]}
+        self.fails("applytofeatures", wanted | paired, "tick 'Keep the model's other sources'")
+        by_pair = classes(**paired, KEEP=True)
+        roads.setName("Roads")
+        assert classes(LAYERS=[roads], KEEP=True) == by_pair != classes()
+
+    def test_bad_input_gets_one_clear_message(self):
+        out = {"OUTPUT": self.path("map.tif")}
+        for changes, text in [
+            ({"RASTERS": None}, "choose some rasters"),
+            ({"ZONES": sample("soils.gpkg")}, "both the zones"),
+            ({"ATTRIBUTES": ["hight", "h", "", ""]}, "row 1 of 'More attributes' has no kind"),
+            ({"ATTRIBUTES": ["count", "n", "nowhere", "radius=5"]}, "neither a layer"),
+            ({"ATTRIBUTES": ["count", "n", sample("roads.gpkg"), ""]}, "needs 'radius'"),
+            ({"SETTINGS": ["nir", "5,x", "", ""]}, "needs a number"),
+            ({"TARGET": "cover"}, "has no field 'cover'"),
+        ]:
+            with self.subTest(text):
+                self.fails("classifyraster", LAND_COVER | out | changes, text)
+        Path("m.json").write_text('{"format": "geo_rough model", "rul')
+        self.fails("rulestable", {"MODEL": self.path("m.json")}, "not a whole model")

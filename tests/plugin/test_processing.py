@@ -1,0 +1,155 @@
+"""Background tasks, the model designer, qgis_process, and the plugin's package."""
+
+import configparser
+import gc
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelChildParameterSource,
+    QgsProcessingModelOutput,
+)
+
+from .harness import (
+    LAND_COVER,
+    PARCELS,
+    PLUGINS,
+    Case,
+    Log,
+    cells,
+    in_background,
+    sample,
+    values,
+)
+
+
+class CancellingLog(Log):
+    def __init__(self, stage):
+        super().__init__()
+        self._stage = stage
+
+    def setProgressText(self, text):
+        if text == self._stage:
+            self.cancel()
+
+
+def resident_megabytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+class Processing(Case):
+    def test_twenty_background_runs_with_some_cancelled(self):
+        stages = [None, None, "Learning rules", "Writing", "Classifying", None, None]
+        memory, held = [], []
+        for run in range(20):
+            stage, folder = stages[run % 7], self.folder / str(run)
+            folder.mkdir()
+            if stage == "Classifying" or (stage != "Writing" and run % 2):
+                job = "classifyraster", LAND_COVER | {"OUTPUT": str(folder / "out.tif")}
+            else:
+                job = "classifyfeatures", PARCELS | {"OUTPUT": str(folder / "out.gpkg")}
+            job[1].update(ELEVATION=sample("elevation.tif"), MODEL=str(folder / "model.json"))
+            results = in_background(*job, CancellingLog(stage))
+            assert bool(results) == bool(list(folder.iterdir())) == (stage is None), (run, stage)
+            gc.collect()
+            held.append(
+                sum(type(o).__module__ == "georough.backend.layers" for o in gc.get_objects())
+            )
+            memory.append(resident_megabytes() if sys.platform == "linux" else 0)
+        assert max(held[10:]) <= held[0]
+        assert max(memory[-5:]) - max(memory[5:10]) < 15, memory
+
+    def test_in_a_model_of_the_designer(self):
+        fixed = QgsProcessingModelChildParameterSource.fromStaticValue
+        earlier = QgsProcessingModelChildParameterSource.fromChildOutput
+        steps = {
+            "addattributes": {
+                "INPUT": fixed(sample("parcels.gpkg")),
+                "DISTANCE_TO": fixed(sample("roads.gpkg")),
+            },
+            "learnrules": {
+                "TRAINING": earlier("addattributes", "OUTPUT"),
+                "TARGET": fixed("land_use"),
+                "FIELDS": fixed("roads"),
+            },
+            "applytofeatures": {
+                "MODEL": earlier("learnrules", "MODEL"),
+                "INPUT": earlier("addattributes", "OUTPUT"),
+            },
+        }
+        model = QgsProcessingModelAlgorithm("chain")
+        for name, parameters in steps.items():
+            child = QgsProcessingModelChildAlgorithm(f"georough:{name}")
+            child.setChildId(name)
+            for key, source in parameters.items():
+                child.addParameterSources(key, [source])
+            if name == "applytofeatures":
+                output = QgsProcessingModelOutput("result")
+                output.setChildId(name)
+                output.setChildOutputName("OUTPUT")
+                child.setModelOutputs({"result": output})
+            model.addChildAlgorithm(child)
+        model.updateDestinationParameters()
+        key = model.destinationParameterDefinitions()[0].name()
+        results = self.run_algorithm(model, {key: self.path("out.gpkg")})
+        assert len(set(values(results[key], "gr_class"))) > 2
+
+    def test_qgis_process(self):
+        def qgis_process(*arguments):
+            ended = subprocess.run(["qgis_process", *arguments], capture_output=True, text=True)
+            assert not ended.returncode, ended.stdout + ended.stderr
+            return ended.stdout
+
+        qgis_process("plugins", "enable", "georough")
+        printed = qgis_process(
+            *("--json", "run", "georough:classifyraster", "--", "TARGET=land_cover"),
+            *(f"TRAINING={sample('training.gpkg')}", f"RASTERS={sample('imagery.tif')}"),
+            *(f"RASTERS={sample('elevation.tif')}", "OUTPUT=map.tif"),
+        )
+        results = json.loads(printed)["results"]
+        assert cells(results["OUTPUT"]).shape == cells(results["CF"]).shape
+        assert Path("map.qml").exists()
+
+    def test_every_algorithm_and_parameter_has_help(self):
+        algorithms = QgsApplication.processingRegistry().providerById("georough").algorithms()
+        assert {"classifyraster", "classifyfeatures"} < {each.name() for each in algorithms}
+        for each in algorithms:
+            assert "<b>" in each.shortHelpString(), each.name()
+            assert all(p.help() or p.isDestination() for p in each.parameterDefinitions())
+
+    def test_an_old_python_gets_the_cure(self):
+        import georough
+
+        iface = mock.Mock()
+        with mock.patch.object(sys, "version_info", (3, 9, 5)):
+            georough.classFactory(iface).initGui()
+        text = iface.messageBar().pushCritical.call_args.args[1]
+        assert "has Python 3.9" in text and "Install the current QGIS" in text
+
+    def test_the_package_keeps_the_repositorys_rules(self):
+        files = [path for path in (PLUGINS / "georough").rglob("*") if path.is_file()]
+        assert {path.suffix for path in files} <= {
+            ".py",
+            ".svg",
+            ".txt",
+            ".html",
+            ".css",
+            ".js",
+            "",
+        }
+        assert "LICENSE" in {path.name for path in files}
+        metadata = configparser.ConfigParser()
+        metadata.read(PLUGINS / "georough/metadata.txt", "utf-8")
+        assert metadata["general"]["qgisMaximumVersion"] == "4.99"
+        code = "\n".join(path.read_text("utf-8") for path in files if path.suffix == ".py")
+        imported = set(re.findall(r"(?m)^\s*(?:from (\w+)\S* import|import (\w+))", code))
+        outside = {a or b for a, b in imported} - sys.stdlib_module_names
+        assert outside <= {"georough", "jinja2", "markupsafe", "numpy", "osgeo", "qgis"}

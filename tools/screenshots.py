@@ -1,0 +1,150 @@
+"""Does the tutorial in the QGIS desktop, and saves its pictures: `make screenshots`.
+
+With a second argument, `all`, it also saves every algorithm's dialog.
+"""
+
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import processing
+import qgis.utils
+from qgis.core import QgsApplication, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.gui import QgsCollapsibleGroupBox
+from qgis.PyQt.QtCore import QPoint, Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QDockWidget, QScrollArea, QToolBar, QTreeView, QTreeWidget
+
+FOLDER, *MORE = os.environ["SCRIPT_ARGUMENTS"].split("\n")
+SAMPLES = Path("sample_layers").absolute()
+iface, project = qgis.utils.iface, QgsProject.instance()
+window = iface.mainWindow()
+
+
+def settle(seconds=0.8):
+    end = time.monotonic() + seconds
+    manager, canvas = QgsApplication.taskManager(), iface.mapCanvas()
+    while time.monotonic() < end or manager.countActiveTasks() or canvas.isDrawing():
+        QTest.qWait(30)
+
+
+def save(widget, name):
+    iface.messageBar().clearWidgets()
+    settle()
+    widget.grab().save(f"{FOLDER}/{name}.png")
+
+
+def add(name):
+    kind = QgsRasterLayer if name.endswith(".tif") else QgsVectorLayer
+    return project.addMapLayer(kind(str(SAMPLES / name), Path(name).stem))
+
+
+def show_only(*names):
+    for node in project.layerTreeRoot().findLayers():
+        node.setItemVisibilityChecked(node.name() in names)
+        node.setExpanded(node.name() in names)
+    iface.setActiveLayer(project.mapLayersByName(names[0])[0])
+    settle(0.3)
+    iface.zoomToActiveLayer()
+
+
+def dialog_of(algorithm, values=None):
+    dialog = processing.createAlgorithmDialog(f"georough:{algorithm}", values or {})
+    dialog.resize(1050, 830)
+    dialog.show()
+    return dialog
+
+
+def run(dialog):
+    dialog.runButton().click()
+    settle(1.5)
+
+
+def arrange():
+    for each in (*window.findChildren(QToolBar), *window.findChildren(QDockWidget)):
+        each.setVisible(each.objectName() in ("Layers", "ProcessingToolbox", "mMapNavToolBar"))
+    window.setGeometry(0, 0, 1250, 720)
+    window.resizeDocks([window.findChild(QDockWidget, "Layers")], [320], Qt.Orientation.Horizontal)
+    toolbox = window.findChild(QDockWidget, "ProcessingToolbox")
+    tree = toolbox.findChild(QTreeView)
+    tree.setFilterString("rough sets")
+    tree.expandAll()
+    window.resizeDocks([toolbox], [330], Qt.Orientation.Horizontal)
+    return toolbox
+
+
+def identify():
+    iface.actionIdentify().trigger()
+    view = iface.mapCanvas().viewport()
+    QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=QPoint(300, 260))
+    settle()
+    results = window.findChild(QDockWidget, "IdentifyResultsDock")
+    window.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, results)
+    window.resizeDocks([results], [260], Qt.Orientation.Vertical)
+    results.findChild(QTreeWidget, "lstResults").setColumnWidth(0, 200)
+    return results
+
+
+def tutorial():
+    toolbox = arrange()
+    names = ("elevation.tif", "imagery.tif", "soils.gpkg", "parcels.gpkg", "rivers.gpkg")
+    layers = {Path(n).stem: add(n).id() for n in (*names, "roads.gpkg", "training.gpkg")}
+    show_only("imagery", "training", "rivers")
+    values = {"TRAINING": layers["training"], "TARGET": "land_cover", "MAPS": [0, 1, 2]}
+    values |= {"RASTERS": [layers["imagery"], layers["elevation"]]}
+    values |= {"DISTANCE_TO": [layers["rivers"]]}
+    dialog = dialog_of("classifyraster", values)
+    save(dialog, "raster-dialog")
+    run(dialog)
+    save(dialog, "raster-log")
+    dialog.close()
+    for name, picture in (("Classes", "classes"), ("Region", "regions")):
+        show_only(name)
+        save(window, picture)
+    toolbox.hide()
+    show_only("Certainty of the assigned class")
+    save(window, "certainty")
+    show_only("Deciding rule")
+    results = identify()
+    save(window, "identify")
+    results.hide()
+    values = {"TRAINING": layers["parcels"], "TARGET": "land_use", "ZONES": layers["soils"]}
+    values |= {"ZONE_FIELDS": ["soil"], "DISTANCE_TO": [layers["roads"], layers["rivers"]]}
+    dialog = dialog_of("classifyfeatures", values | {"ELEVATION": layers["elevation"]})
+    run(dialog)
+    dialog.close()
+    show_only("Classified")
+    iface.layerTreeView().expandRecursively(iface.layerTreeView().currentIndex())
+    save(window, "parcels")
+
+
+def every_dialog():
+    for algorithm in QgsApplication.processingRegistry().providerById("georough").algorithms():
+        dialog = dialog_of(algorithm.name())
+        settle(0.3)
+        for group in dialog.findChildren(QgsCollapsibleGroupBox):
+            group.setCollapsed(False)
+        save(dialog.findChild(QScrollArea).widget(), f"dialog-{algorithm.name()}")
+        dialog.close()
+
+
+def main():
+    status = 1
+    try:
+        Path(FOLDER).mkdir(parents=True, exist_ok=True)
+        qgis.utils.loadPlugin("georough")
+        qgis.utils.startPlugin("georough")
+        tutorial()
+        if MORE:
+            every_dialog()
+        status = 0
+    finally:
+        if status:
+            traceback.print_exc(file=sys.__stderr__)
+        # The desktop would ask whether to save the project.
+        os._exit(status)
+
+
+QTimer.singleShot(1000, main)
