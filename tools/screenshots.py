@@ -12,10 +12,9 @@ from pathlib import Path
 import processing
 import qgis.utils
 from qgis.core import QgsApplication, QgsProject, QgsRasterLayer, QgsVectorLayer
-from qgis.gui import QgsCollapsibleGroupBox
 from qgis.PyQt.QtCore import QPoint, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QDockWidget, QScrollArea, QToolBar, QTreeView, QTreeWidget
+from qgis.PyQt.QtWidgets import QDockWidget, QGroupBox, QScrollArea, QToolBar, QTreeView, QTreeWidget
 
 FOLDER, *MORE = os.environ["SCRIPT_ARGUMENTS"].split("\n")
 SAMPLES = Path("sample_layers").absolute()
@@ -124,8 +123,8 @@ def every_dialog():
     for algorithm in QgsApplication.processingRegistry().providerById("georough").algorithms():
         dialog = dialog_of(algorithm.name())
         settle(0.3)
-        for group in dialog.findChildren(QgsCollapsibleGroupBox):
-            group.setCollapsed(False)
+        for group in dialog.findChildren(QGroupBox):
+            group.setProperty("collapsed", False)
         save(dialog.findChild(QScrollArea).widget(), f"dialog-{algorithm.name()}")
         dialog.close()
 

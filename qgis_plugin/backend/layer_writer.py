@@ -71,6 +71,12 @@ class Extended:
     def __len__(self) -> int:
         return len(self._values[0])
 
+    def _mixes_types(self) -> bool:
+        """QGIS gives a layer of any geometry the type of its first feature."""
+        features = self._base.features if isinstance(self._base, QgisLayer) else ()
+        types = {feature.geometry().wkbType() for feature in self._progress.watch(features)}
+        return bool(types - {self.wkb_type, Qgis.WkbType.Unknown})
+
     def key_options(self) -> list[str]:
         """A GeoPackage takes a field called fid as its key, and then drops rows that repeat it."""
         names = self.fields.names()
@@ -116,6 +122,8 @@ class Extended:
         options.layerName, options.fileEncoding = layer_name, "UTF-8"
         chosen = [f"{key}={value}" for key, value in DRIVER_OPTIONS.get(driver, {}).items()]
         fields, wkb_type = QgsFields(self.fields), self.wkb_type
+        if driver in ("GPKG", "FlatGeobuf") and self._mixes_types():
+            wkb_type = Qgis.WkbType.Unknown
         if driver == "GPKG":
             chosen += [*self.key_options(), f"GEOMETRY_NAME={unused_name('geom', fields.names())}"]
         elif driver == "CSV":

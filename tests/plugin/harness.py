@@ -1,5 +1,6 @@
 """A headless QGIS with the installed plugin, and ways to run and read its algorithms."""
 
+import atexit
 import json
 import os
 import subprocess
@@ -31,6 +32,7 @@ PLUGINS = Path(os.environ["QGIS_CUSTOM_CONFIG_PATH"]) / "profiles/default/python
 
 APPLICATION = QgsApplication([], False)
 APPLICATION.initQgis()
+atexit.register(APPLICATION.exitQgis)
 sys.path += [str(PLUGINS), f"{QgsApplication.pkgDataPath()}/python/plugins"]
 qgis.utils.plugin_paths = [str(PLUGINS)]
 qgis.utils.updateAvailablePlugins()
