@@ -5,7 +5,7 @@ import numpy as np
 import geo_rough as gr
 from geo_rough.core.classifier import Classifier
 from geo_rough.core.induction import induce
-from geo_rough.core.search import Settings
+from geo_rough.core.settings import Settings
 
 from .datasets import splits
 from .harness import heading, row

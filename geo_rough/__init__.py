@@ -4,6 +4,7 @@ Names load on first use, so that the engine can be imported with NumPy alone.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
@@ -13,11 +14,7 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    if (
-        name == "__all__"
-        or name[:1].isupper()
-        or name in ("classify", "fit", "load", "run", "table")
-    ):
+    if name == "__all__" or not (name.startswith("_") or find_spec(f".{name}", __name__)):
         return getattr(import_module(".api", __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -24,6 +24,14 @@ class ModelError(InputError):
     """A model file is damaged, or was written by a newer release."""
 
 
+class NoRuleError(InputError):
+    """The attributes do not tell the classes apart."""
+
+
+class LimitError(InputError):
+    """A search would pass its stated limit. Nothing of its result is given."""
+
+
 class OutputError(GeoRoughError, OSError):
     """An output cannot be written. An earlier output of that name is intact."""
 
@@ -79,7 +87,7 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     return ", ".join(texts[:most]) + rest
 
 
-def _outline(name: str) -> str:
+def outline(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
@@ -88,7 +96,7 @@ def find_name(name: str, names: Iterable[str], what: str, where: str) -> str:
     known = list(names)
     if name in known:
         return name
-    alike = [other for other in known if _outline(other) == _outline(name)]
+    alike = [other for other in known if outline(other) == outline(name)]
     if len(alike) == 1:
         return alike[0]
     choices = f"use one of: {listing(alike or known, 80)}" if known else "it has none"

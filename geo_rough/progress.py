@@ -23,9 +23,12 @@ class Progress:
     def cancelled(self) -> bool:
         return False
 
-    def report(self, stage: str, fraction: float) -> None:
+    def check(self) -> None:
         if self.cancelled():
             raise CancelledError("cancelled")
+
+    def report(self, stage: str, fraction: float) -> None:
+        self.check()
         self.show(stage, fraction)
 
     def track(self, stage: str, items: Iterable[Item], total: int) -> Iterator[Item]:
@@ -42,8 +45,7 @@ class Progress:
         while batch := list(islice(rest, every)):
             if total > every:
                 self.report(stage, min(done / total, 1.0))
-            elif self.cancelled():
-                raise CancelledError("cancelled")
+            self.check()
             yield from batch
             done += len(batch)
 

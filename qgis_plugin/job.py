@@ -1,5 +1,6 @@
 """One run of an algorithm, in its worker thread: progress, the log, and the results."""
 
+import html
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,6 +92,10 @@ class Job:
 
     def log(self, text: object) -> None:
         self._feedback.pushInfo(in_dialog_words(text) + "\n")
+
+    def log_columns(self, text: str) -> None:
+        """The log's usual font would lose the alignment."""
+        self._feedback.pushFormattedMessage(f"<pre>{html.escape(text)}</pre>", text)
 
     def tell(self, warning: DataWarning) -> None:
         if (text := in_dialog_words(warning)) not in self._told:

@@ -14,7 +14,14 @@ import qgis.utils
 from qgis.core import QgsApplication, QgsProject, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QPoint, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QDockWidget, QGroupBox, QScrollArea, QToolBar, QTreeView, QTreeWidget
+from qgis.PyQt.QtWidgets import (
+    QDockWidget,
+    QGroupBox,
+    QScrollArea,
+    QToolBar,
+    QTreeView,
+    QTreeWidget,
+)
 
 FOLDER, *MORE = os.environ["SCRIPT_ARGUMENTS"].split("\n")
 SAMPLES = Path("sample_layers").absolute()

@@ -9,10 +9,9 @@ from typing import TypeVar
 import numpy as np
 import shapely
 
-from ..core.columns import Array, ranges, run_starts
+from ..core.columns import Array, ranges, run_starts, split_by
 from ..progress import core_count, map_threads
 from ..spatial.backend import PointMap, Predicate
-from ..spatial.footprints import split_by
 from ..spatial.grid import Window
 from .burning import burn, main_parts, single_parts
 

@@ -1,5 +1,6 @@
 """The names under `gr.`: thin facades that add DataFrames and display to the workflow."""
 
+from ..core.approximations import majority_included, relative_error
 from ..core.discretize import Bins
 from ..errors import (
     CancelledError,
@@ -7,6 +8,7 @@ from ..errors import (
     DataWarning,
     GeoRoughError,
     InputError,
+    LimitError,
     MissingFileError,
     ModelError,
     OutputError,
@@ -37,6 +39,7 @@ from ..spatial.kinds import (
 )
 from .facades import KnowledgeTable, Model, Rules
 from .jobs import classify, fit, load, run, table
+from .theory import Reasoner, analyze, approximate, infer
 
 __all__ = [
     "Area",
@@ -58,6 +61,7 @@ __all__ = [
     "Inside",
     "KnowledgeTable",
     "Length",
+    "LimitError",
     "LineLength",
     "MissingFileError",
     "Model",
@@ -68,14 +72,20 @@ __all__ = [
     "OutputError",
     "Progress",
     "Raster",
+    "Reasoner",
     "Relation",
     "Rules",
     "Share",
     "Slope",
     "Zone",
+    "analyze",
+    "approximate",
     "classify",
     "fit",
+    "infer",
     "load",
+    "majority_included",
+    "relative_error",
     "run",
     "table",
 ]

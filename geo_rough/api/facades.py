@@ -13,16 +13,23 @@ from ..adapters.backend import GeoBackend
 from ..core import rules, table
 from ..core.columns import Column
 from ..core.discretize import Bins, discretize
+from ..core.reading import read_sentences
 from ..core.text import rules_text
+from ..core.wang_bian import SevenSteps, seven_steps
+from ..core.written import rule_base
 from ..errors import InputError, find_name, note
 from ..present.listings import format_rules, rule_rows
+from ..progress import SILENT, Progress
+from ..spatial.backend import Layer
 from ..spatial.filters import field_of
 from ..spatial.sources import as_layer
 from ..workflow import model
+from ..workflow.fields import RESULT_FIELDS
 from ..workflow.labels import read_labels
 from ..workflow.model_file import save_model
 from ..workflow.table_file import write_table
 from ..workflow.tabulate import Tabulated
+from .arguments import Target, as_bins, targets_in
 
 Facade = TypeVar("Facade")
 
@@ -50,6 +57,14 @@ def to_frame(columns: Mapping[str, Column]) -> Any:
     return pandas.DataFrame(series)
 
 
+def with_fields(given: Any, layer: Layer, fields: Mapping[str, Column]) -> Any:
+    """The user's own frame, or else the layer as one, with these fields for any earlier result."""
+    base = given if hasattr(given, "columns") else layer.to_frame()  # type: ignore[attr-defined]
+    results = to_frame(fields).set_axis(base.index)
+    kept = base.drop(columns=[name for name in base if str(name).casefold() in RESULT_FIELDS])
+    return kept.assign(**{name: results[name].array for name in results})
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class KnowledgeTable(table.KnowledgeTable):
     """Rows described by attributes, and a decision. Its methods take values as they are.
@@ -63,17 +78,14 @@ class KnowledgeTable(table.KnowledgeTable):
     origin: Tabulated | None = field(default=None)
 
     @classmethod
-    def from_frame(
-        cls, frame: object, target: str | None = None, *, counts: str | None = None
-    ) -> Self:
+    def from_frame(cls, frame: object, target: Target = None, *, counts: str | None = None) -> Self:
         """Every other column is an attribute. `counts` names one of row counts."""
         with GeoBackend() as backend:
             layer = as_layer(backend.open(frame, "the frame"), "a knowledge table")
-        target, counts = (
-            name and find_name(name, layer.fields, "field", layer.name) for name in (target, counts)
-        )
+        targets = [find_name(n, layer.fields, "field", layer.name) for n in targets_in(target)]
+        counts = counts and find_name(counts, layer.fields, "field", layer.name)
         columns = {
-            name: field_of(layer, name) for name in layer.fields if name not in (target, counts)
+            name: field_of(layer, name) for name in layer.fields if name not in (*targets, counts)
         }
         repeats = np.ones(len(layer), np.int64)
         if counts:
@@ -84,8 +96,10 @@ class KnowledgeTable(table.KnowledgeTable):
             ):
                 raise InputError(f"the counts in {counts!r} must be whole numbers from 1")
             repeats = given.values.astype(np.int64)
-        decision = read_labels(layer, target) if target else None
-        whole = cls(columns, decision, repeats, target or "class", ids=np.arange(len(layer)))
+        decision = table.combined([read_labels(layer, n) for n in targets]) if targets else None
+        whole = cls(
+            columns, decision, repeats, " & ".join(targets) or "class", ids=np.arange(len(layer))
+        )
         if decision is None or not decision.missing.any():
             return whole
         note(f"left out of the table: rows with no label: {decision.missing.sum():,}")
@@ -106,22 +120,26 @@ class KnowledgeTable(table.KnowledgeTable):
         }
         return discretize(self, unbinned | chosen)
 
+    def wang_bian(
+        self, weights: Mapping[str, float] | None = None, *, progress: Progress = SILENT
+    ) -> SevenSteps:
+        """The consistent and inconsistent tables, the reduct, and each row's value reducts."""
+        return seven_steps(self, weights, progress)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a table (.csv, .xlsx), or a layer of the rows' features or cell centres."""
         with GeoBackend() as backend:
             write_table(backend, self, path, self.origin)
 
 
-def as_bins(choice: Bins | Sequence[float] | str) -> Bins:
-    """Bins, from a list of breaks or the name of a method too."""
-    if isinstance(choice, Bins):
-        return choice
-    return Bins(method=choice) if isinstance(choice, str) else Bins(tuple(choice))
-
-
 @dataclass(frozen=True, repr=False)
 class Rules(rules.RuleSet):
     """A sequence of rules, best first. Printing it gives one sentence a rule."""
+
+    @staticmethod
+    def parse(text: str) -> Rules:
+        """Rules written by hand, one to a line. Each has the CF that it states, or else 1."""
+        return dressed(Rules, rule_base(read_sentences(text)))
 
     def __repr__(self) -> str:
         return rules_text(self)
@@ -132,7 +150,7 @@ class Rules(rules.RuleSet):
         return pandas.DataFrame(rule_rows(self))
 
     def format(self, form: str = "text") -> str:
-        """As text, csv, json, sql or qgis."""
+        """As text, inverse, csv, json, sql or qgis."""
         return format_rules(self, form)
 
 

@@ -7,14 +7,10 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from ..adapters.backend import GeoBackend
-from ..core.discretize import Bins
-from ..core.search import Settings
-from ..errors import InputError
 from ..progress import SILENT, Progress
-from ..spatial.kinds import Attribute, Field
 from ..workflow.classification import Classification
 from ..workflow.classify_layer import classify_layer
 from ..workflow.classify_raster import classify_raster
@@ -23,93 +19,41 @@ from ..workflow.model_file import load_model
 from ..workflow.rebinding import Rebinding
 from ..workflow.recipe import read_recipe
 from ..workflow.run import Finished, run_recipe
-from ..workflow.tabulate import Tabulated, tabulate
-from ..workflow.training import Per, Training
-from .facades import KnowledgeTable, Model, as_bins, dressed, to_frame
-
-
-class TableOptions(TypedDict, total=False):
-    """See docs/python.md."""
-
-    names: str
-    exclude: Sequence[str]
-    categorical: Sequence[str]
-    breaks: Mapping[str, Bins | Sequence[float] | str]
-    weights: Mapping[str, float]
-    sources: Mapping[str, object]
-    per: Per
-    mask: object
-    grid: object
-    cell_size: float
-    sample: int
-
-
-def _lasting(data: Any) -> Any:
-    """An open raster file as its path, which a model can store, and which outlives the dataset."""
-    on_disk = (
-        type(data).__name__ == "DatasetReader" and os.path.isfile(data.name) and not data.options
-    )
-    return Path(data.name) if on_disk else data
-
-
-def _several(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _tabulate(
-    backend: GeoBackend,
-    training: object,
-    target: str | None,
-    attributes: Sequence[Attribute | str],
-    options: TableOptions,
-    progress: Progress,
-) -> Tabulated:
-    listed = [attributes] if isinstance(attributes, str | Attribute) else attributes
-    wanted = [Field(each) if isinstance(each, str) else each for each in listed]
-    if strays := [type(each).__name__ for each in wanted if not isinstance(each, Attribute)]:
-        raise InputError(
-            f"an attribute is a field's name or a kind such as gr.Raster(...), not {strays[0]}"
-        )
-    given: dict[str, Any] = dict(options)
-    job = Training(
-        _lasting(training),
-        None if target is None else str(target),
-        [
-            replace(each, **{key: _lasting(data) for key, data in each.sources.items()})
-            for each in wanted
-        ],
-        exclude=_several(given.pop("exclude", ())),
-        categorical=_several(given.pop("categorical", ())),
-        bins={name: as_bins(choice) for name, choice in given.pop("breaks", {}).items()},
-        sources={name: _lasting(data) for name, data in given.pop("sources", {}).items()},
-        **given,
-    )
-    return tabulate(backend, job, progress)
+from ..workflow.tabulate import tabulate
+from .arguments import (
+    Attributes,
+    FitOptions,
+    TableOptions,
+    Target,
+    lasting,
+    settings_of,
+    several,
+    training_of,
+)
+from .facades import KnowledgeTable, Model, dressed, with_fields
 
 
 def table(
     training: object,
-    target: str | None = None,
-    attributes: Sequence[Attribute | str] = (),
+    target: Target = None,
+    attributes: Attributes = (),
     *,
     progress: Progress = SILENT,
     **options: Unpack[TableOptions],
 ) -> KnowledgeTable:
     """The knowledge table of a vector layer, a table or a label raster."""
     with GeoBackend() as backend:
-        tabulated = _tabulate(backend, training, target, attributes, options, progress)
+        tabulated = tabulate(backend, training_of(training, target, attributes, options), progress)
     return dressed(KnowledgeTable, tabulated.table, origin=tabulated)
 
 
 def fit(
     training: object,
-    target: str | None = None,
-    attributes: Sequence[Attribute | str] = (),
+    target: Target = None,
+    attributes: Attributes = (),
     *,
-    beta: float = Settings.beta,
-    min_support: int | None = None,
     progress: Progress = SILENT,
-    **options: Unpack[TableOptions],
+    **options: Unpack[FitOptions],
 ) -> Model:
     """Reduce the attributes and learn rules. With no attributes, all the other fields are used.
 
@@ -120,13 +64,14 @@ def fit(
     1. IF height ≤ 10 THEN scrub (CF 1.00, 2 rows)
     2. IF height > 10 THEN wood (CF 1.00, 2 rows)
     """
-    settings = Settings(beta, min_support)
+    settings = settings_of(options)
     with GeoBackend() as backend:
-        tabulated = _tabulate(backend, training, target, attributes, options, progress)
+        tabulated = tabulate(backend, training_of(training, target, attributes, options), progress)
         return Model.of(fit_model(tabulated, settings, progress))
 
 
 def load(path: str | os.PathLike[str]) -> Model:
+    """A model file, or a text file of rules."""
     return Model.of(load_model(path))
 
 
@@ -155,14 +100,14 @@ def classify(
     an `output`. A grid needs an `output`, and gives a summary of the rasters written.
     """
     fitted = model if isinstance(model, Model) else load(model)
-    rebound = {name: _lasting(data) for name, data in (sources or {}).items()}
+    rebound = {name: lasting(data) for name, data in (sources or {}).items()}
     job = Classification(
         layer=layer,
         output=output,
-        rebinding=Rebinding(rebound, (), fields or {}, _several(keep)),
+        rebinding=Rebinding(rebound, (), fields or {}, several(keep)),
         outputs=outputs.split(",") if isinstance(outputs, str) else outputs,
-        mask=_lasting(mask),
-        grid=_lasting(grid),
+        mask=lasting(mask),
+        grid=lasting(grid),
         cell_size=cell_size,
         fill_gaps=fill_gaps,
         partial=partial,
@@ -174,10 +119,7 @@ def classify(
         if layer is None:
             return classify_raster(backend, fitted, job, progress)
         done = classify_layer(backend, fitted, job, progress)
-    base: Any = layer if hasattr(layer, "columns") else done.layer.to_frame()  # type: ignore[attr-defined]
-    results = to_frame(done.fields).set_axis(base.index)
-    kept = base.drop(columns=[name for name in done.replaced if name in base])
-    return kept.assign(**{name: results[name].array for name in results})
+    return with_fields(layer, done.layer, done.fields)
 
 
 def run(

@@ -9,7 +9,6 @@ import click
 
 from .. import __version__
 from ..core.discretize import discretize
-from ..core.search import Settings
 from ..errors import counted, listing
 from ..present.listings import RuleFormat, format_rules
 from ..present.summaries import summary_text
@@ -25,12 +24,15 @@ from ..workflow.table_file import write_table
 from ..workflow.tabulate import tabulate
 from .console import job_context
 from .options import (
+    learning_options,
     rebinding_from,
+    settings_from,
     settled_options,
     source_options,
     training_from,
     training_options,
 )
+from .theory import analyze, infer
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -40,6 +42,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Rules hold ≤, which a redirected Windows console cannot encode.
         sys.stdout.reconfigure(encoding="utf-8")
+
+
+main.add_command(analyze)
+main.add_command(infer)
 
 
 @main.command()
@@ -71,22 +77,15 @@ def table(output: str, discretized: bool, **options: Any) -> None:
 
 @main.command()
 @training_options
-@click.option(
-    "--beta", default=Settings.beta, show_default=True, help="A certain rule's admissible error."
-)
-@click.option(
-    "--min-support",
-    type=int,
-    help="The fewest rows for a rule. By default it grows with the table.",
-)
+@learning_options
 @click.option("-o", "--output", required=True, metavar="MODEL.json")
-def fit(output: str, beta: float, min_support: int | None, **options: Any) -> None:
+def fit(output: str, **options: Any) -> None:
     """Reduce the attributes of TRAINING and learn rules.
 
     With no attribute options, all the other fields are used.
     """
     with job_context() as (backend, progress):
-        settings = Settings(beta, min_support)
+        settings = settings_from(options)
         tabulated = tabulate(backend, training_from(options), progress)
         check_output(output, (".json",), backend.opened())
         model = fit_model(tabulated, settings, progress)

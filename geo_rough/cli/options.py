@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
 from ..core.discretize import METHODS, Bins
+from ..core.settings import USER_SETTINGS, Kinds, Method, Settings
 from ..errors import InputError, listing, note
 from ..spatial.kinds import Attribute, Distance, Field, Inside, Raster, Zone
 from ..workflow.rebinding import Rebinding
@@ -22,6 +23,13 @@ _VECTOR_KINDS = {"distance": Distance, "inside": Inside, "zone": Zone}
 
 def _many(flag: str, metavar: str, text: str) -> Any:
     return click.option(flag, metavar=metavar, multiple=True, help=text)
+
+
+def one_of(
+    flag: str, choices: Iterable[str], default: str | None, text: str
+) -> Callable[[Command], Command]:
+    kind = click.Choice(list(choices), case_sensitive=False)
+    return click.option(flag, type=kind, default=default, show_default=True, help=text)
 
 
 def _all_of(*options: Any) -> Callable[[Command], Command]:
@@ -51,9 +59,7 @@ settled_options = _all_of(
 )
 training_options = _all_of(
     click.argument("training"),
-    click.option(
-        "--target", metavar="FIELD", help="The field of classes. A label raster needs none."
-    ),
+    _many("--target", "FIELD", "The field of classes, or several. A label raster needs none."),
     click.option("--names", metavar="FIELD", help="The field that names the target's codes."),
     source_options,
     _many("--exclude", "NAME", "Leave an attribute out."),
@@ -67,6 +73,19 @@ training_options = _all_of(
     ),
     click.option("--sample", default=SAMPLE, show_default=True, help="The most cells to train on."),
 )
+
+
+learning_options = _all_of(
+    click.option(
+        "--beta", type=float, help="A certain rule's admissible error: 0.05, or 0 with --method."
+    ),
+    click.option(
+        "--min-support", type=int, help="The fewest rows for a rule. It grows with the table."
+    ),
+    one_of("--method", get_args(Method), "covering", "How rules are found."),
+    one_of("--rules", get_args(Kinds), "both", "From lower or upper approximations."),
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def _split(text: str) -> tuple[str, str]:
@@ -96,7 +115,15 @@ def _bins(options: Mapping[str, Any]) -> dict[str, Bins]:
     return {name: bins_from(cuts.get(name, ""), labels.get(name, "")) for name in cuts | labels}
 
 
-def training_from(options: Mapping[str, Any]) -> Training:
+def numbers_from(flag: str, options: Mapping[str, Any]) -> dict[str, float]:
+    return {name: number_from(text, f"--{flag}") for name, text in _pairs(flag, options[flag])}
+
+
+def settings_from(options: Mapping[str, Any]) -> Settings:
+    return Settings(**{name: options[name] for name in USER_SETTINGS})
+
+
+def training_from(options: Mapping[str, Any], *, needs_target: bool = True) -> Training:
     attributes: list[Attribute] = [Field(name) for name in options["field"]]
     attributes += [Raster(path, name) for name, path in map(_split, options["raster"])]
     for flag, kind in _VECTOR_KINDS.items():
@@ -116,10 +143,8 @@ def training_from(options: Mapping[str, Any]) -> Training:
         options["training"],
         attributes=attributes,
         bins=_bins(options),
-        weights={
-            name: number_from(text, "--weight")
-            for name, text in _pairs("weight", options["weight"])
-        },
+        weights=numbers_from("weight", options),
+        needs_target=needs_target,
         **{key: options[key] for key in same},
     )
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from .columns import CACHED_ROWS, Array, Column
 from .deciding import BestRule, Outcomes
+from .matching import Matcher
 from .rules import RuleSet
 
 _MEMORY_BYTES = 128 << 20
 _ROWS_TO_REMEMBER = 20_000
+_MOST_WORDS = 1 << 19
 
 
 class Classifier:
@@ -19,7 +21,8 @@ class Classifier:
     def __init__(self, rules: RuleSet, *, partial: bool = True) -> None:
         self.outcomes = Outcomes.of(rules)
         self._scales = rules.scales
-        self._decide = BestRule(rules, partial=partial)
+        self._decide = BestRule(rules, Matcher(rules), partial=partial)
+        self._run = min(CACHED_ROWS, _MOST_WORDS * 64 // len(rules) + 1)
         sizes, count = [scale.size for scale in rules.scales.values()], len(self.outcomes.region)
         self._memory = _Memory(sizes, count, self._decide) if math.prod(sizes) < 2**63 else None
 
@@ -31,8 +34,8 @@ class Classifier:
         decide = (
             self._memory if self._memory and len(outcome) >= _ROWS_TO_REMEMBER else self._decide
         )
-        for start in range(0, len(outcome), CACHED_ROWS):
-            run = slice(start, start + CACHED_ROWS)
+        for start in range(0, len(outcome), self._run):
+            run = slice(start, start + self._run)
             outcome[run] = decide([codes[run] for codes in bins])
         return outcome
 

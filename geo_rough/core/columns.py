@@ -114,6 +114,12 @@ def run_starts(ordered: Array) -> Array:
     return np.flatnonzero(first)
 
 
+def split_by(keys: Array) -> list[Array]:
+    """The positions of each distinct key."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, run_starts(keys[order])[1:]) if len(keys) else []
+
+
 def ranges(starts: Array, lengths: Array) -> Array:
     """`arange(start, start + length)` for each pair, joined."""
     offsets: Array = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)

@@ -48,10 +48,31 @@ def _in_type_of(values: Array, cuts: Sequence[float]) -> tuple[Array, int]:
     """The cuts in the values' own type, and how many lie below all that the type holds."""
     if values.dtype.kind == "f":
         with np.errstate(over="ignore"):
-            return np.array(cuts, values.dtype), 0
+            edges = np.array(cuts, values.dtype)
+            strict = [strict_bound(cut) is not None and values.itemsize < 8 for cut in cuts]
+            return np.where(strict, np.nextafter(edges, values.dtype.type(-np.inf)), edges), 0
     limits = np.iinfo(values.dtype)
     inside = [min(math.floor(cut), limits.max) for cut in cuts if cut >= limits.min]
     return np.array(inside, values.dtype), len(cuts) - len(inside)
+
+
+def just_below(number: float) -> float:
+    """The cut c for which `value <= c` means `value < number`."""
+    return math.nextafter(number, -math.inf)
+
+
+def strict_bound(cut: float) -> float | None:
+    """The round number that a cut lies just below, if any.
+
+    >>> strict_bound(just_below(5)), strict_bound(5)
+    (5.0, None)
+    """
+    number = math.nextafter(cut, math.inf) + 0.0
+    return (
+        number
+        if (float(f"{number:.12g}") == number and float(f"{cut:.12g}") != cut) or not number
+        else None
+    )
 
 
 def round_cut(low: float, high: float) -> float:
@@ -117,7 +138,7 @@ def candidate_cuts(column: Column, decision: Array | None = None) -> tuple[float
     cuts = set()
     # A cut may move by a third of a bin to become rounder.
     for first, last in zip(quantiles - step / 3, quantiles + step / 3, strict=True):
-        below, above = ordered[int(first)], ordered[math.ceil(last)]
+        below, above = ordered[int(first)], ordered[min(math.ceil(last), len(ordered) - 1)]
         if below == above:
             index = min(int(np.searchsorted(gaps, first)), len(gaps) - 1)
             below, above = ordered[gaps[index] - 1], ordered[gaps[index]]

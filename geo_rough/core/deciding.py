@@ -4,15 +4,13 @@ A row's outcome is one small number, `4 * rule position + region`. Its class, CF
 are look-ups in `Outcomes`.
 """
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from .approximations import lower
 from .columns import Array
-from .matching import Matcher, pack_bits
+from .matching import Matcher, any_bit, first_bits, pack_bits
 from .rules import CategoryScale, RuleSet
 
 REGIONS = ("positive", "boundary", "partial", "unclassified")
@@ -33,6 +31,10 @@ class Outcomes:
     rule: Array
     region: Array
 
+    @property
+    def region_names(self) -> Array:
+        return np.asarray(np.array(REGIONS)[self.region])
+
     @staticmethod
     def of(rules: RuleSet) -> "Outcomes":
         region = np.tile(np.arange(4), len(rules))
@@ -48,36 +50,25 @@ class Outcomes:
 class BestRule:
     """The first rule that holds decides. Where none does, nearby rules vote if `partial`."""
 
-    def __init__(self, rules: RuleSet, *, partial: bool = True) -> None:
-        self._matcher = Matcher(rules)
-        self._partial = partial
+    def __init__(self, rules: RuleSet, matcher: Matcher, *, partial: bool = True) -> None:
+        self._matcher, self._partial = matcher, partial
         self._classes = np.array([rule.concludes[0] for rule in rules])
-        support = np.array([rule.support for rule in rules])
-        matched = np.array([sum(rule.counts) for rule in rules])
-        self._certain = lower(support, matched, rules.beta)
+        self._certain = rules.certain_flags
         other_class = np.arange(len(rules.classes))[:, None] != self._classes
-        self._rivals = pack_bits(other_class & self._certain)[self._classes]
+        self._rivals = pack_bits(other_class & self._certain)
         self._first_unknown = [
             scale.size - 1 - isinstance(scale, CategoryScale) for scale in rules.scales.values()
         ]
-        self._by_class = np.argsort(self._classes, kind="stable")
-        self._voters = Matcher(rules.reordered(self._by_class.tolist()))
-        self._voices = (((support + 0.5) / (matched + 2)) ** 2).astype(np.float32)[self._by_class]
-        voting, self._class_starts = np.unique(self._classes[self._by_class], return_index=True)
-        own = voting[:, None] == self._classes[self._by_class]
-        self._outsiders = np.where(own, 0, np.inf).astype(np.float32)
+        trust = [rule.stated or (rule.support + 0.5) / (sum(rule.counts) + 2) for rule in rules]
+        self._voices = (~other_class * np.square(trust)).astype(np.float32)
+        self._outsiders = np.where(other_class, np.inf, 0).astype(np.float32)
 
     def __call__(self, bins: Sequence[Array]) -> Array:
         words = self._matcher.holding(bins)
-        rule = np.full(len(words), -1)
-        for word in reversed(range(words.shape[1])):
-            bits = words[:, word]
-            # The lowest bit is a power of two, whose float exponent is its position.
-            lowest = np.frexp((bits & -bits).astype(np.float32))[1]
-            rule += (lowest > 0) * (lowest + (64 * word - 1) - rule)
+        rule = first_bits(words)
         unmatched = rule < 0
-        words &= self._rivals.take(rule, axis=0)
-        disputed = functools.reduce(np.bitwise_or, words.T) != 0
+        words &= self._rivals.take(self._classes.take(rule), axis=0)
+        disputed = any_bit(words)
         outcome: Array = 4 * rule + (disputed | ~self._certain.take(rule))
         outcome[unmatched] = UNCLASSIFIED
         if self._partial:
@@ -88,21 +79,16 @@ class BestRule:
             step = max(_CACHED_COSTS // len(self._classes), 1)
             for start in range(0, len(rows), step):
                 part = rows[start : start + step]
-                outcome[part] = self._closest([codes[part] for codes in bins])
+                distances = self._matcher.distances([codes[part] for codes in bins])
+                near = distances.min(axis=1) <= FARTHEST
+                outcome[part] = np.where(near, 4 * self.closest(distances) + PARTIAL, UNCLASSIFIED)
         return outcome
 
-    def _closest(self, bins: Sequence[Array]) -> Array:
-        """The nearest rule of the class that wins the vote."""
-        distances = self._voters.distances(bins)
-        least = np.take_along_axis(distances, distances.argmin(axis=1)[:, None], axis=1)
+    def closest(self, distances: Array) -> Array:
+        """For each row, the nearest rule of the class that wins the vote."""
         # The floor keeps exp away from denormal numbers, which are slow.
-        weights = least - distances
+        weights = distances.min(axis=1, keepdims=True) - distances
         weights *= np.float32(1 / _VOTE_REACH)
         np.exp(np.maximum(weights, np.float32(-60), out=weights), out=weights)
-        weights *= self._voices
-        winner = np.add.reduceat(weights, self._class_starts, axis=1).argmax(axis=1)
-        distances += self._outsiders.take(winner, axis=0)
-        position = distances.argmin(axis=1)
-        return np.where(
-            least[:, 0] <= FARTHEST, 4 * self._by_class[position] + PARTIAL, UNCLASSIFIED
-        )
+        winner = np.einsum("ij,kj->ik", weights, self._voices).argmax(axis=1)
+        return np.asarray((distances + self._outsiders.take(winner, axis=0)).argmin(axis=1))

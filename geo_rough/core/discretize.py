@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..errors import InputError, find_name
+from ..errors import InputError, find_name, listing, note
 from ..records import check_fields
-from .columns import Array, Column, count_pairs, run_starts, spell
+from .columns import Array, Column, count_pairs, dense_codes, run_starts, spell
 from .cuts import bin_numbers, candidate_cuts, cut_between, known_values, round_cut
 from .table import KnowledgeTable
 
@@ -17,6 +17,7 @@ Table = TypeVar("Table", bound=KnowledgeTable)
 
 METHODS = ("equal_interval", "quantile", "natural_breaks", "entropy", "discernibility")
 MOST_BINS = 250
+FEW_VALUES = 12
 _NATURAL_GROUPS = 2000
 
 
@@ -71,6 +72,8 @@ def resolve(bins: Bins, name: str, table: KnowledgeTable) -> Bins:
     if bins.method is None:
         return bins
     if bins.method in ("entropy", "discernibility"):
+        if table.decision is None:
+            raise InputError(f"{bins.method} needs a decision to cut {name!r}; choose quantile")
         candidates = candidate_cuts(column, table.outcomes())
         histogram = class_histogram(bin_numbers(column, candidates), len(candidates) + 2, table)
         choose = entropy_splits if bins.method == "entropy" else discernibility_splits
@@ -96,6 +99,34 @@ def discretize(table: Table, chosen: Mapping[str, Bins]) -> Table:
             numbers = bin_numbers(column, bins.breaks).astype(np.int32)
             columns[name] = Column(numbers, bins.names()).blank(column.missing)
     return replace(table, columns=columns)
+
+
+def for_exact_methods(table: Table, chosen: Mapping[str, Bins]) -> tuple[Table, dict[str, Bins]]:
+    """The table with few-valued whole numbers as categories, and breaks for the other quantities.
+
+    Those get the user's bins, or else entropy's. Where entropy finds no cut, or there is no
+    decision, they get quantiles.
+    """
+    columns, found, cut = dict(table.columns), {}, []
+    for name, column in table.columns.items():
+        if name in chosen:
+            found[name] = resolve(chosen[name], name, table)
+        elif column.categories is None:
+            values = dense_codes(column.values[~column.missing])[0]
+            if len(values) <= FEW_VALUES and (values == np.rint(values)).all():
+                columns[name] = column.as_categories()
+                continue
+            if table.decision is not None:
+                found[name] = resolve(Bins(method="entropy"), name, table)
+            if name not in found or not found[name].breaks:
+                found[name] = resolve(Bins(method="quantile", count=3), name, table)
+            cut.append(f"{name} ({found[name].size})")
+    if cut:
+        note(
+            f"quantities are cut into bins: {listing(cut)}; "
+            "mark one as categorical to keep its values"
+        )
+    return replace(table, columns=columns), found
 
 
 def class_histogram(codes: Array, size: int, table: KnowledgeTable) -> Array:

@@ -1,5 +1,6 @@
 """Rules compiled to tables: which rules hold for a row, and how far it is from each."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from .rules import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule
 WRONG_CATEGORY = 0.3
 UNKNOWN_VALUE = 0.15
 _LEAST_GAP = 1e-4
+_FEW_WORDS = 4
 
 
 def pack_bits(flags: Array) -> Array:
@@ -19,7 +21,31 @@ def pack_bits(flags: Array) -> Array:
     return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 
 
-def _gaps(condition: Condition, scale: Scale) -> Array:
+def any_bit(words: Array) -> Array:
+    if words.shape[1] > _FEW_WORDS:
+        return np.asarray(words.any(axis=1))
+    return np.asarray(functools.reduce(np.bitwise_or, words.T) != 0)
+
+
+def first_bits(words: Array) -> Array:
+    """For each row of words, the position of its first set bit, or a negative number."""
+    if words.shape[1] > _FEW_WORDS:
+        word = (words != 0).argmax(axis=1)
+        lowest = _lowest(np.take_along_axis(words, word[:, None], axis=1)[:, 0])
+        return np.asarray(64 * word + lowest - 1)
+    first = np.full(len(words), -1)
+    for place in reversed(range(words.shape[1])):
+        lowest = _lowest(words[:, place])
+        first += (lowest > 0) * (lowest + (64 * place - 1) - first)
+    return first
+
+
+def _lowest(bits: Array) -> Array:
+    """From 1, and 0 for none. The lowest bit is a power of two, whose exponent is its position."""
+    return np.asarray(np.frexp((bits & -bits).astype(np.float32))[1])
+
+
+def gaps_of(condition: Condition, scale: Scale) -> Array:
     """What each bin of the attribute costs the condition: 0 where it holds."""
     gaps = np.full(scale.size, WRONG_CATEGORY, np.float32)
     gaps[-1] = UNKNOWN_VALUE
@@ -43,10 +69,13 @@ class Matcher:
             name: np.zeros((scale.size, len(rules)), np.float32)
             for name, scale in rules.scales.items()
         }
+        users: dict[Condition, list[int]] = {}
         for index, rule in enumerate(rules):
             for condition in rule.conditions:
-                name = condition.attribute
-                costs[name][:, index] += _gaps(condition, rules.scales[name])
+                users.setdefault(condition, []).append(index)
+        for condition, places in users.items():
+            name = condition.attribute
+            costs[name][:, places] += gaps_of(condition, rules.scales[name])[:, None]
         self._costs = list(costs.values())
         self._holds = [pack_bits(cost == 0) for cost in self._costs]
 
@@ -56,6 +85,10 @@ class Matcher:
         for table, codes in zip(self._holds[1:], bins[1:], strict=True):
             words &= table.take(codes, axis=0)
         return words
+
+    def gaps(self, bins: Sequence[int]) -> Array:
+        """For one row, what each attribute (down) costs each rule (across)."""
+        return np.array([table[place] for table, place in zip(self._costs, bins, strict=True)])
 
     def distances(self, bins: Sequence[Array]) -> Array:
         """For each row and rule, the summed cost of the unmet conditions."""

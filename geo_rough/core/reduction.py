@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from ..progress import SILENT, Progress
 from .columns import Column
 from .discretize import Bins, class_bits, class_histogram
-from .induction import scales_of
+from .scales import scales_of
 from .screening import choose_reduct, coarse_codes
-from .search import Settings
+from .settings import Settings
 from .table import KnowledgeTable
 
 
@@ -48,7 +48,8 @@ def reduce_attributes(
         significance = information = 0.0
         if name in codes:
             histogram = class_histogram(codes[name], int(codes[name].max()) + 1, table)
-            information = 1 - class_bits(histogram).sum() / class_bits(histogram.sum(axis=0))
+            whole = float(class_bits(histogram.sum(axis=0)))
+            information = (whole - class_bits(histogram).sum()) / (whole or 1)
             significance = coarse.significance(name)
         worth.append(Worth(name, name in chosen, significance, float(information)))
     worth.sort(key=lambda each: (not each.in_reduct, -each.significance, -each.information))

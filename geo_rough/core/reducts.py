@@ -1,43 +1,26 @@
 """Reducts: sets of attributes with the dependency of all attributes, and none to spare."""
 
-from collections.abc import Callable, Sequence
-from itertools import combinations
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import InputError
 from ..progress import SILENT, Progress
-from .columns import Array, count_pairs
-from .granules import first_rows, granules, impure, refine
+from .columns import Array, count_pairs, dense_codes
+from .granules import Keys, determines, granules, impure, refine
 
-MOST_SUBSETS = 200_000
-MOST_GRANULES = 20_000
 _SCORED_ROWS = 20_000
 
 
-def _outcomes(columns: Sequence[Array], decision: Array) -> Array:
+def determined_outcomes(columns: Sequence[Array], decision: Array) -> Array:
     """The decision, with one more class for rows that all attributes together leave in doubt.
 
     A subset keeps the positive region exactly when it determines these outcomes.
     """
-    rows = _unsettled(columns, np.zeros(len(decision), np.intp), decision)
-    outcomes = decision.astype(np.intp)
-    outcomes[rows] = decision.max(initial=0) + 1
+    keys, boundary = Keys.of(columns, len(decision)), int(decision.max(initial=0)) + 1
+    outcomes = decision.astype(np.min_scalar_type(-boundary - 1))
+    if not determines(keys, decision):
+        outcomes[impure(dense_codes(keys.values)[1], outcomes)] = boundary
     return outcomes
-
-
-def _unsettled(columns: Sequence[Array], granule: Array, decision: Array) -> Array:
-    """The rows still in an impure granule after all the columns. Pure ones drop out early."""
-    rows = np.flatnonzero(impure(granule, decision))
-    granule = granule[rows]
-    for codes in columns:
-        if not len(rows):
-            break
-        granule = refine(granule, codes[rows])
-        mixed = impure(granule, decision[rows])
-        if not mixed.all():
-            rows, granule = rows[mixed], granule[mixed]
-    return rows
 
 
 def entropy(granule: Array, codes: Array, outcome: Array, counts: Array | None) -> float:
@@ -73,7 +56,7 @@ def greedy_reduct(
     is kept only if heavier ones cannot do its work.
     """
     priors = [1.0] * len(columns) if weights is None else list(weights)
-    outcome = _outcomes(columns, decision)
+    outcome = determined_outcomes(columns, decision)
     counts = None if counts is None or (counts == 1).all() else counts
     rows, granule = np.arange(len(decision)), np.zeros(len(decision), np.intp)
     chosen: list[int] = []
@@ -138,60 +121,7 @@ def _indispensable(
     return kept + _indispensable(columns, late, given(kept), outcome)
 
 
-def all_reducts(columns: Sequence[Array], decision: Array) -> list[tuple[int, ...]]:
-    """Every reduct at β = 0: the minimal sets that meet each entry of the discernibility matrix."""
-    found = [0]
-    for entry in _discernibility(columns, _outcomes(columns, decision)):
-        meeting = [subset for subset in found if subset & entry]
-        bits = [1 << index for index in range(len(columns)) if entry >> index & 1]
-        grown = []
-        for bit in bits:
-            rivals = [other for other in meeting if other & entry == bit]
-            for subset in (subset | bit for subset in found if not subset & entry):
-                if not any(other & subset == other for other in rivals):
-                    grown.append(subset)
-        found = meeting + grown
-        if len(found) > MOST_SUBSETS // 10:
-            raise _too_many()
-    subsets = [tuple(i for i in range(len(columns)) if subset >> i & 1) for subset in found]
-    return sorted(subsets, key=lambda subset: (len(subset), subset))
-
-
-def _discernibility(columns: Sequence[Array], outcome: Array) -> list[int]:
-    """The minimal sets of attributes, as bits, that tell two rows with different outcomes apart."""
-    rows = first_rows(granules(columns, len(outcome)))
-    if len(rows) > MOST_GRANULES or len(columns) > 62:
-        raise _too_many()
-    matrix, outcome = np.column_stack([codes[rows] for codes in columns]), outcome[rows]
-    bits = np.left_shift(1, np.arange(len(columns), dtype=np.int64))
-    entries = np.zeros(0, np.int64)
-    for row in range(len(rows)):
-        fresh = (matrix[:row][outcome[:row] != outcome[row]] != matrix[row]) @ bits
-        for entry in entries:
-            fresh = fresh[fresh & entry != entry]
-            if not len(fresh):
-                break
-        while len(fresh):
-            # A subset's bits make a smaller number, so the least entry absorbs first.
-            entry = fresh.min()
-            entries = np.append(entries[entries & entry != entry], entry)
-            fresh = fresh[fresh & entry != entry]
-        if len(entries) > MOST_SUBSETS // 40:
-            raise _too_many()
-    return sorted(entries.tolist(), key=int.bit_count)
-
-
-def minimal_subsets(count: int, holds: Callable[[tuple[int, ...]], bool]) -> list[tuple[int, ...]]:
-    """The subsets that hold while no proper subset does. Assumes no monotony, as β > 0 needs."""
-    if 2**count > MOST_SUBSETS:
-        raise _too_many()
-    found: list[tuple[int, ...]] = []
-    for size in range(count + 1):
-        for subset in combinations(range(count), size):
-            if not any(set(smaller) <= set(subset) for smaller in found) and holds(subset):
-                found.append(subset)
-    return found
-
-
-def _too_many() -> InputError:
-    return InputError("this table is too large to list all reducts; ask for one with reduct()")
+def drop_in_turn(columns: Sequence[Array], decision: Array, order: list[int]) -> list[int]:
+    """Wang and Bian's reduct: each attribute goes, in this order, if the rest keep γ."""
+    outcome = determined_outcomes(columns, decision)
+    return _indispensable(columns, order, np.zeros(len(decision), np.intp), outcome)

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from functools import cached_property
+from typing import Self, TypeAlias
 
 import numpy as np
 
+from ..errors import find_name
+from .approximations import lower
 from .columns import Array, Category, Column, look_up, spell
 from .cuts import bin_numbers
+
+MOST_RULES = 250_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,8 @@ class Rule:
     """For each class, the objects that meet the conditions."""
     totals: tuple[int, ...]
     """For each class, all its objects."""
+    stated: float | None = None
+    """The CF that a person gave it, where there was no table to count on."""
 
     @property
     def support(self) -> int:
@@ -50,20 +58,37 @@ class Rule:
 
     @property
     def certainty(self) -> float:
-        """The certainty factor, |C ∩ D| / |C|"""
-        return self.support / sum(self.counts)
+        """The certainty factor, |C ∩ D| / |C|. NaN where nothing meets the conditions."""
+        return _share(self.support, sum(self.counts)) if self.stated is None else self.stated
 
     cf = certainty
 
     @property
     def coverage(self) -> float:
         """|C ∩ D| / |D|"""
-        return self.support / sum(self.totals[code] for code in self.concludes)
+        return _share(self.support, sum(self.totals[code] for code in self.concludes))
 
     @property
     def strength(self) -> float:
         """|C ∩ D| / |U|"""
-        return self.support / sum(self.totals)
+        return _share(self.support, sum(self.totals))
+
+    @property
+    def inverse(self) -> Inverse:
+        return Inverse(self, certainty=self.coverage, coverage=self.certainty)
+
+
+@dataclass(frozen=True)
+class Inverse:
+    """IF D THEN C, which explains a decision by its reasons."""
+
+    of: Rule
+    certainty: float
+    coverage: float
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else math.nan
 
 
 @dataclass(frozen=True)
@@ -144,5 +169,28 @@ class RuleSet:
     def class_names(self) -> tuple[str, ...]:
         return self.names or tuple(map(spell, self.classes))
 
-    def reordered(self, positions: Iterable[int]) -> RuleSet:
+    @cached_property
+    def certain_flags(self) -> Array:
+        """Which rules have a CF of at least 1 - β."""
+        support, matched = np.array([(r.support, sum(r.counts)) for r in self]).reshape(-1, 2).T
+        stated = np.array([rule.stated for rule in self], float)
+        counted = lower(support, matched, self.beta) & (matched > 0)
+        return np.where(np.isnan(stated), counted, stated >= 1 - self.beta - 1e-12)
+
+    def certain(self) -> Self:
+        return self.picked(np.flatnonzero(self.certain_flags).tolist())
+
+    def uncertain(self) -> Self:
+        return self.picked(np.flatnonzero(~self.certain_flags).tolist())
+
+    def picked(self, positions: Iterable[int]) -> Self:
         return replace(self, rules=tuple(self.rules[position] for position in positions))
+
+    def renumbered(self) -> Self:
+        return replace(self, rules=tuple(replace(r, id=n) for n, r in enumerate(self, 1)))
+
+    def concluded_by(self, words: str) -> tuple[int, ...]:
+        """The classes that a rule's THEN part names, by name or by code."""
+        codes = {spell(label): code for code, label in enumerate(self.classes)}
+        codes |= {name: code for code, name in enumerate(self.class_names)}
+        return (codes[find_name(words, codes, "class", "the model")],)

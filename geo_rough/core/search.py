@@ -6,43 +6,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import InputError
 from ..progress import Progress
-from .approximations import check_beta
 from .columns import Array
 from .covering import Coverer, Goal, unmet
 from .rules import NumericScale, Scale
+from .settings import Settings
 from .table import KnowledgeTable
 
 _STUDIED_ROWS, _STUDIED_PER_CLASS = 60_000, 100
 
 
-@dataclass(frozen=True)
-class Settings:
-    """How rules are learned. benchmarks/defaults.py cross-validates these values."""
-
-    beta: float = 0.05
-    min_support: int | None = None
-    """By default it grows with the table: see `goal`."""
-    coarse_bins: int = 7
-    smoothing: float = 12.0
-    breadth: float = 1.3
-    parsimony: float = 0.01
-    shake: float = 0.1
-    """Noise, in standard deviations, that rules on separable classes should withstand."""
-
-    def __post_init__(self) -> None:
-        check_beta(self.beta)
-        if self.min_support is not None and self.min_support < 1:
-            raise InputError(f"min_support must be 1 or more, not {self.min_support}")
-
-    def goal(self, members: int, rows: int) -> Goal:
-        # A share of the rows bounds the number of rules, and so keeps their cost linear.
-        usual = min(round(max(min(3, rows / 40), rows**0.5 / 10, rows / 1000)), members // 4)
-        support = self.min_support or max(usual, 1)
-        # Imagined rows must not outweigh the real ones of a textbook-sized table.
-        smoothing = min(self.smoothing, rows / 50)
-        return Goal(self.beta, support, members / rows, smoothing, self.breadth, self.parsimony)
+def _goal(settings: Settings, members: int, rows: int) -> Goal:
+    # A share of the rows bounds the number of rules, and so keeps their cost linear.
+    usual = min(round(max(min(3, rows / 40), rows**0.5 / 10, rows / 1000)), members // 4)
+    # Imagined rows must not outweigh the real ones of a textbook-sized table.
+    smoothing = min(settings.smoothing, rows / 50)
+    return Goal(
+        settings.admissible_error,
+        settings.min_support or max(usual, 1),
+        members / rows,
+        smoothing,
+        settings.breadth,
+        settings.parsimony,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +69,7 @@ def find_rules(
     objects = np.random.RandomState(0).permutation(np.repeat(np.arange(len(table)), table.counts))
     decision = table.outcomes()[objects]
     totals = np.bincount(decision)
-    goals = [settings.goal(int(total), len(decision)) for total in totals]
+    goals = [_goal(settings, int(total), len(decision)) for total in totals]
     studied = _studied(decision)
     coverer = Coverer(
         [seen[name][objects[studied]] for name in names],

@@ -1,10 +1,17 @@
 """Rules as sentences."""
 
 import json
+import math
+import re
+from collections.abc import Callable
 
 from ..errors import counted
 from .columns import Category, spell
+from .cuts import strict_bound
 from .rules import Condition, Interval, NumericScale, Rule, RuleSet, Scale
+
+_SIGNS = {">": ">", "<": "<", ">=": "≥", "<=": "≤"}
+_GRAMMAR = re.compile(r"""[,{}"<>=≤≥≠!]|^['“ ]| $|  | \[|\(CF|\b(AND|THEN|OR)\b| in \(""")
 
 
 def number_text(value: float) -> str:
@@ -15,19 +22,25 @@ def number_text(value: float) -> str:
 def _word(value: Category) -> str:
     """Quoted only where it could be misread."""
     text = spell(value)
-    awkward = not text or not text.isprintable() or any(mark in text for mark in ',{}"')
+    awkward = not text or not text.isprintable() or _GRAMMAR.search(text)
     return json.dumps(text, ensure_ascii=False) if awkward else text
+
+
+def bounds_of(interval: Interval) -> list[tuple[str, float]]:
+    """Each end as a comparison of the attribute with a number."""
+    bounds = []
+    for cut, usual, strict in ((interval.above, ">", ">="), (interval.at_most, "<=", "<")):
+        if cut is not None:
+            number = strict_bound(cut)
+            bounds.append((usual, cut) if number is None else (strict, number))
+    return bounds
 
 
 def _interval_text(name: str, interval: Interval, unit: str) -> str:
     suffix = unit if unit in ("", "°", "%") else f" {unit}"
-    above, at_most = (
-        None if cut is None else number_text(cut) + suffix
-        for cut in (interval.above, interval.at_most)
-    )
-    if at_most is None:
-        return f"{name} > {above}"
-    return f"{name} ≤ {at_most}" if above is None else f"{above} < {name} ≤ {at_most}"
+    ends = [(_SIGNS[sign], number_text(number) + suffix) for sign, number in bounds_of(interval)]
+    last = f"{name} {ends[-1][0]} {ends[-1][1]}"
+    return last if len(ends) == 1 else f"{ends[0][1]} {'<' if ends[0][0] == '>' else '≤'} {last}"
 
 
 def _one_of_text(name: str, values: tuple[Category, ...]) -> str:
@@ -36,7 +49,7 @@ def _one_of_text(name: str, values: tuple[Category, ...]) -> str:
 
 
 def condition_text(condition: Condition, scale: Scale) -> str:
-    name = condition.attribute
+    name = _word(condition.attribute)
     if not isinstance(condition, Interval):
         return _one_of_text(name, condition.values)
     if isinstance(scale, NumericScale) and scale.labels:
@@ -50,14 +63,32 @@ def premise_text(rule: Rule, rules: RuleSet) -> str:
     return " AND ".join(condition_text(c, rules.scales[c.attribute]) for c in rule.conditions)
 
 
+def decision_text(rule: Rule, rules: RuleSet) -> str:
+    return _word(rules.class_names[rule.concludes[0]])
+
+
+def cf_text(certainty: float) -> str:
+    """1.00 is kept for rules that are certain."""
+    if math.isnan(certainty):
+        return "n/a"
+    return f"{certainty if certainty == 1 else min(certainty, 0.99):.2f}"
+
+
+def _measures(certainty: float, rule: Rule, rules: RuleSet) -> str:
+    rows = f", {counted(rule.support, rules.row_name)}" if rule.stated is None else ""
+    return f"(CF {cf_text(certainty)}{rows})"
+
+
 def rule_text(rule: Rule, rules: RuleSet) -> str:
-    decision = " or ".join(_word(rules.class_names[code]) for code in rule.concludes)
-    # 1.00 is kept for rules that are certain.
-    certainty = rule.cf if rule.cf == 1 else min(rule.cf, 0.99)
-    measures = f"CF {certainty:.2f}, {counted(rule.support, rules.row_name)}"
-    return f"IF {premise_text(rule, rules)} THEN {decision} ({measures})"
+    premise, decision = premise_text(rule, rules), decision_text(rule, rules)
+    return f"IF {premise} THEN {decision} {_measures(rule.cf, rule, rules)}"
 
 
-def rules_text(rules: RuleSet) -> str:
+def inverse_text(rule: Rule, rules: RuleSet) -> str:
+    premise, decision = premise_text(rule, rules), decision_text(rule, rules)
+    return f"IF {decision} THEN {premise} {_measures(rule.inverse.certainty, rule, rules)}"
+
+
+def rules_text(rules: RuleSet, sentence: Callable[[Rule, RuleSet], str] = rule_text) -> str:
     width = len(str(len(rules)))
-    return "\n".join(f"{rule.id:>{width}}. {rule_text(rule, rules)}" for rule in rules)
+    return "\n".join(f"{rule.id:>{width}}. {sentence(rule, rules)}" for rule in rules)

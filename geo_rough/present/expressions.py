@@ -4,6 +4,7 @@ from typing import Literal
 
 from ..core.columns import Category, spell
 from ..core.rules import Condition, OneOf, RuleSet
+from ..core.text import bounds_of
 
 Dialect = Literal["sql", "qgis"]
 
@@ -19,8 +20,7 @@ def _test(condition: Condition, dialect: Dialect) -> str:
     name = '"' + condition.attribute.replace('"', '""') + '"'
     if isinstance(condition, OneOf):
         return f"{name} IN ({', '.join(constant(value, dialect) for value in condition.values)})"
-    ends = ((">", condition.above), ("<=", condition.at_most))
-    return " AND ".join(f"{name} {sign} {spell(cut)}" for sign, cut in ends if cut is not None)
+    return " AND ".join(f"{name} {sign} {spell(cut)}" for sign, cut in bounds_of(condition))
 
 
 def case_expression(rules: RuleSet, dialect: Dialect) -> str:

@@ -2,36 +2,37 @@
 
 import csv
 import io
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from ..core.columns import Column
-from ..core.rules import RuleSet
-from ..core.text import premise_text, rule_text, rules_text
+from ..core.rules import Rule, RuleSet
+from ..core.text import inverse_text, premise_text, rule_text, rules_text
 from ..errors import find_name
 from ..records import to_data
 from .expressions import case_expression
 from .spreadsheet import as_text
+from .summaries import json_text, without_nan
 
-RuleFormat = Literal["text", "csv", "json", "sql", "qgis"]
+RuleFormat = Literal["text", "inverse", "csv", "json", "sql", "qgis"]
+
+
+def rule_row(rule: Rule, rules: RuleSet) -> dict[str, Any]:
+    """A flat record, with the conditions as text."""
+    return {
+        "id": rule.id,
+        "conditions": premise_text(rule, rules),
+        "decision": rules.classes[rule.concludes[0]],
+        **({"name": rules.names[rule.concludes[0]]} if rules.names else {}),
+        "cf": rule.cf,
+        "support": rule.support,
+        "coverage": rule.coverage,
+        "strength": rule.strength,
+    }
 
 
 def rule_rows(rules: RuleSet) -> list[dict[str, Any]]:
-    """One flat record a rule, with its conditions as text."""
-    return [
-        {
-            "id": rule.id,
-            "conditions": premise_text(rule, rules),
-            "decision": rules.classes[rule.concludes[0]],
-            **({"name": rules.names[rule.concludes[0]]} if rules.names else {}),
-            "cf": rule.cf,
-            "support": rule.support,
-            "coverage": rule.coverage,
-            "strength": rule.strength,
-        }
-        for rule in rules
-    ]
+    return without_nan([rule_row(rule, rules) for rule in rules])  # type: ignore[no-any-return]
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
@@ -44,7 +45,7 @@ def _json(rules: RuleSet) -> str:
         row | {"conditions": to_data(rule.conditions), "text": rule_text(rule, rules)}
         for row, rule in zip(rule_rows(rules), rules, strict=True)
     ]
-    return json.dumps(records, indent=2, ensure_ascii=False)
+    return json_text(records)
 
 
 def _csv(rules: RuleSet) -> str:
@@ -61,4 +62,6 @@ def format_rules(rules: RuleSet, form: str = "text") -> str:
     form = find_name(form, get_args(RuleFormat), "format", "a rule listing")
     if form in ("sql", "qgis"):
         return case_expression(rules, "sql" if form == "sql" else "qgis")
+    if form == "inverse":
+        return rules_text(rules, inverse_text)
     return {"text": rules_text, "csv": _csv, "json": _json}[form](rules)

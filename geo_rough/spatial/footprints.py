@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core.columns import Array, run_starts
+from ..core.columns import Array, split_by
 from .backend import Shapes
 from .grid import Window
 
@@ -110,9 +110,3 @@ def _groups_apart(boxes: Array, shape: tuple[int, int]) -> list[Array]:
                 colours[index] = offset + free.bit_length()
         taken[:], waiting, offset = 0, crowded, offset + 64
     return split_by(colours)
-
-
-def split_by(keys: Array) -> list[Array]:
-    """The positions of each distinct key."""
-    order = np.argsort(keys, kind="stable")
-    return np.split(order, run_starts(keys[order])[1:]) if len(keys) else []

@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..core.columns import Array, Column, commonest, dense_codes, tally
+from ..core.columns import Array, Column, commonest, dense_codes, split_by, tally
 from ..progress import SILENT, Progress, map_threads
-from .footprints import Footprints, split_by
+from .footprints import Footprints
 from .grid import Grid, Window
 from .placed import Features
 

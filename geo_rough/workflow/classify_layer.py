@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.columns import Column
 from ..core.deciding import REGIONS, UNCLASSIFIED
-from ..errors import InputError, listing, note
+from ..errors import InputError
 from ..present.qml import rule_based
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend, Layer
@@ -15,7 +15,7 @@ from ..spatial.masks import Mask
 from ..spatial.placed import Features
 from ..spatial.sources import as_layer
 from .classification import Classification
-from .fields import RESULT_FIELDS
+from .fields import without_results
 from .model import Model
 from .outputs import LAYER_SUFFIXES, check_output, write_layer
 from .rebinding import rebind
@@ -28,8 +28,6 @@ class Classified:
     layer: Layer
     """The input, without the fields of any earlier result."""
     fields: dict[str, Column]
-    replaced: list[str]
-    """The fields of that earlier result."""
     result: Result
     style: str | None
 
@@ -66,9 +64,7 @@ def classify_layer(
     fields = {f"gr_{name}": columns[name] for name in wanted}
     if rules.names:
         fields["gr_name"] = Column.coded(classes, rules.names)
-    if earlier := [name for name in layer.fields if name.casefold() in RESULT_FIELDS]:
-        note(f"the earlier result in {listing(earlier)} is replaced in the copy of {layer.name}")
-        layer = layer.without(earlier)
+    layer = without_results(layer)
     dimension = dimension_of(layer)
     style = None if dimension is None else rule_based(result_legend(rules, wanted), dimension)
     if target:
@@ -81,4 +77,4 @@ def classify_layer(
         "feature" if layer.has_geometry else "row", len(layer), [target.path] if target else []
     )
     result.regions["unclassified"] += result.nodata
-    return Classified(layer, fields, earlier, replace(result, nodata=0), style)
+    return Classified(layer, fields, replace(result, nodata=0), style)

@@ -1,31 +1,22 @@
 """The `classify` job for a grid: tiles on all cores, in bounded memory."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
-from pathlib import Path
-
 import numpy as np
 
 from ..core.columns import Array, look_up
 from ..errors import InputError, warn
-from ..present.legends import auxiliary_xml, content_mark
 from ..progress import SILENT, Progress, map_threads
-from ..spatial.backend import Backend, Layer, RasterFormat
+from ..spatial.backend import Backend, Layer
 from ..spatial.evaluate import CellColumns
 from ..spatial.grid import Window
 from ..spatial.masks import Mask
 from ..spatial.placed import Cells, misses, overlaps
-from ..spatial.zonal import TILE
-from .classification import OUTPUTS, Classification
+from .classification import Classification
 from .grids import chosen_cells
+from .map_writer import MapCells, map_target, write_maps
 from .maps import map_style
 from .model import Model
-from .outputs import RASTER_SUFFIXES, check_output, sidecars, staged
 from .rebinding import Bound, rebind
 from .results import Result, Run
-from .styles import is_our_style, write_style
-
-_STRIPS = 256, 16_384
 
 
 def classify_raster(
@@ -39,10 +30,7 @@ def classify_raster(
                 f"the rules use {attribute.name!r}, which only features have; "
                 "give the LAYER to classify"
             )
-    if job.output is None:
-        raise InputError("give a layer to classify, or the output of a map, such as 'map.tif'")
-    named = job.output if Path(str(job.output)).suffix else f"{job.output}.tif"
-    target = check_output(named, RASTER_SUFFIXES, []).path
+    target = map_target(job.output)
     area = None if job.mask is None else Mask(backend, job.mask)
     usual = _usual_cells(backend, model, bound)
     chosen = chosen_cells(backend, job.grid, job.cell_size, area.area if area else usual)
@@ -54,49 +42,26 @@ def classify_raster(
             "the model has no raster to take a grid from; give a LAYER to classify, "
             "--grid with a raster, or --cell-size with a --mask"
         )
-    read, inside = CellColumns(bound.attributes, cells, bound.sources), area and area.cells(cells)
-    inputs = [*bound.sources.references.values(), *backend.opened()]
-    paths = [check_output(_path_of(target, content), (), inputs).path for content in wanted]
+    read = MapCells(
+        CellColumns(bound.attributes, cells, bound.sources),
+        area.cells(cells) if area else None,
+        job.fill_gaps,
+    )
     run = Run(model.rules, partial=job.partial)
-    styles = [map_style(content, model.rules, run.outcomes) for content in wanted]
+    styles = {content: map_style(content, model.rules, run.outcomes) for content in wanted}
 
     def classify(window: Window) -> list[Array]:
-        skip = ~inside(window).ravel() if inside else np.zeros(1, bool)
-        if skip.all():
-            return [np.full(window.shape, style.values[-1]) for style in styles]
-        tile = read(window)
-        if (gaps := tile.any_gap()) is not None:
-            if job.fill_gaps:
-                gaps = gaps & np.logical_and.reduce(
-                    [column.missing for column in tile.columns.values()]
-                )
-            skip = skip | gaps
+        tile, skip = read(window)
+        if tile is None:
+            return [np.full(window.shape, style.values[-1]) for style in styles.values()]
         outcome = run(tile.columns, skip)
-        return [look_up(style.values, outcome).reshape(window.shape) for style in styles]
+        return [look_up(style.values, outcome).reshape(window.shape) for style in styles.values()]
 
-    shape = (job.tile_size, job.tile_size) if job.tile_size else _STRIPS if read.striped else TILE
-    windows = list(cells.grid.window.tiles(*shape))
-    with staged(target) as draft, ExitStack() as files:
-        writers = []
-        for content, style in zip(wanted, styles, strict=True):
-            path = _path_of(draft, content)
-            colours = {value: entry.colour for value, entry in style.legend.items()}
-            form = RasterFormat(
-                style.values.dtype.name, style.values[-1].item(), content, colours, job.cog
-            )
-            # Callbacks run last in, first out: this one once the raster is closed.
-            files.callback(
-                sidecars(path)[0].write_text, auxiliary_xml(content, style.legend), "utf-8"
-            )
-            write_style(style.qml, path, _path_of(target, content))
-            writers.append(files.enter_context(backend.write_raster(path, cells.grid, form)))
-        tiles = progress.track(
-            "Classifying", map_threads(classify, windows, job.threads), len(windows)
-        )
-        for arrays, window in zip(tiles, windows, strict=True):
-            for write, values in zip(writers, arrays, strict=True):
-                write(window, values)
-    _remove_stale(target, [content for content in OUTPUTS if content not in wanted])
+    windows = read.windows(cells.grid, job.tile_size)
+    tiles, inputs = map_threads(classify, windows, job.threads), bound.sources.references.values()
+    paths = write_maps(
+        backend, cells.grid, target, styles, windows, tiles, progress, inputs=inputs, cog=job.cog
+    )
     result = run.finish("cell", cells.grid.width * cells.grid.height, paths)
     if not any(result.regions.values()):
         warn(
@@ -123,18 +88,3 @@ def _check_same_place(cells: Cells, bound: Bound) -> None:
     sources = [bound.sources.features(layer, None) for layer in layers]
     if len(layers) == len(bound.needed) > 0 and not any(overlaps(cells, each) for each in sources):
         raise InputError(f"{misses(cells, sources[0])}, or give the new place's --grid")
-
-
-def _path_of(classes: Path, content: str) -> Path:
-    return classes if content == "class" else classes.with_stem(f"{classes.stem}_{content}")
-
-
-def _remove_stale(target: Path, contents: Sequence[str]) -> None:
-    """An earlier run's rule map would not match the new classes. Only our own files are removed."""
-    for content in contents:
-        path = _path_of(target, content)
-        marker = sidecars(path)[0]
-        if marker.is_file() and content_mark(content).encode() in marker.read_bytes():
-            style = [path.with_suffix(".qml")] if is_our_style(path) else []
-            for file in (path, *sidecars(path), *style):
-                file.unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from ..errors import InputError, listing, note, warn
 from ..spatial.backend import Layer
 from ..spatial.filters import field_of
 
-RESULT_FIELDS = ("gr_class", "gr_name", "gr_cf", "gr_rule", "gr_region")
+RESULT_FIELDS = ("gr_class", "gr_name", "gr_cf", "gr_rule", "gr_region", "gr_member")
 _ALWAYS_ID = re.compile(
     r"(ogc_)?fid|objectid(_\d+)?|oid_?|gid|(global|uu|gu)id|unnamed: \d+", re.IGNORECASE
 )
@@ -32,6 +32,12 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     while name.casefold() in map(str.casefold, taken):
         name += "_1"
     return name
+
+
+def without_results(layer: Layer) -> Layer:
+    if earlier := [name for name in layer.fields if name.casefold() in RESULT_FIELDS]:
+        note(f"the earlier result in {listing(earlier)} is replaced in the copy of {layer.name}")
+    return layer.without(earlier) if earlier else layer
 
 
 def usable_fields(

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.classifier import Classifier
 from ..core.induction import induce
-from ..core.search import Settings
+from ..core.settings import Settings
 from ..errors import listing, warn
 from ..progress import SILENT, Progress
 from ..spatial.evaluate import CellColumns
@@ -14,7 +14,7 @@ from ..spatial.grid import Window
 from ..spatial.kinds.base import RasterAttribute
 from ..spatial.zonal import TILE
 from .binding import absolute
-from .model import Model, Record, Source
+from .model import Labels, Model, Record, Source
 from .tabulate import Tabulated
 
 _PROBE_REACH, _PROBES = 32, 12
@@ -45,12 +45,23 @@ def fit(tabulated: Tabulated, settings: Settings, progress: Progress = SILENT) -
             sources[name] = Source(
                 absolute(plan.sources.references[name]), tuple(b.name for b in bands)
             )
-    record = Record(int(table.counts.sum()), accuracy, plan.left_out, dict(tabulated.dropped))
+    rows, training = int(table.counts.sum()), tabulated.training
+    record = Record(rows, accuracy, plan.left_out, dict(tabulated.dropped), method=settings.method)
+    labels = Labels(
+        absolute(training.layer),
+        tuple(plan.targets),
+        training.names,
+        absolute(training.mask),
+        training.mask is not None,
+        training.sample,
+    )
     grid = tabulated.cells.grid if tabulated.cells else None
     rasters = [name for name, source in sources.items() if source.bands]
     if rasters and plan.sources.raster(rasters[0]).grid == grid:
         grid = None
-    model = Model(table.target, tuple(plan.attributes), reduct, rules, sources, record, grid)
+    model = Model(
+        table.target, tuple(plan.attributes), reduct, rules, sources, record, grid, labels
+    )
     return replace(model, record=replace(record, blank_share=_blank_share(model, tabulated)))
 
 

@@ -12,6 +12,8 @@ from ..errors import InputError
 from ..present.legends import REGION_COLOURS, UNCLASSIFIED_COLOUR, Entry, class_colours
 from ..present.qml import CERTAINTY_TITLE, paletted, ramp
 
+CONTENTS = ("cf", "rule", "region", "membership")
+"""What may lie beside a map, as MAP_cf.tif does."""
 _UNCLASSIFIED = Entry("unclassified", UNCLASSIFIED_COLOUR)
 
 
@@ -22,6 +24,10 @@ class MapStyle:
     legend: dict[int, Entry]
     """Empty for a ramp."""
     title: str = ""
+
+    @property
+    def nodata(self) -> float:
+        return float(self.values[-1])
 
     @property
     def qml(self) -> str:
@@ -67,4 +73,5 @@ def map_style(content: str, rules: RuleSet, outcomes: Outcomes) -> MapStyle:
             min(round(v * (0.7 + rule.id * 0.382 % 0.5)), 255) for v in colours[rule.concludes[0]]
         )
         legend[rule.id] = Entry(rule_text(rule, rules), (red, green, blue))
-    return MapStyle(np.append(outcomes.rule, 65_535).astype(np.uint16), legend)
+    dtype = np.uint16 if len(rules) < 65_535 else np.int32
+    return MapStyle(np.append(outcomes.rule, np.iinfo(dtype).max).astype(dtype), legend)

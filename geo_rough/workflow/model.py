@@ -23,12 +23,25 @@ class Record:
     """What happened in training."""
 
     rows: int
-    accuracy: float
+    accuracy: float | None
     """On the training rows, and so higher than on new ones."""
     left_out: dict[str, str] = field(default_factory=dict)
     dropped: dict[str, int] = field(default_factory=dict)
     blank_share: float | None = None
     """The share of the grid where a raster that the rules use is nodata."""
+    method: str = "covering"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Where the classes of training came from, so that its table can be built again."""
+
+    reference: object
+    fields: tuple[str, ...]
+    names: str | None
+    mask: object
+    masked: bool
+    sample: int
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,11 +54,16 @@ class Model:
     record: Record
     grid: Grid | None = None
     """The grid of training, where it is not simply that of the first raster source."""
+    labels: Labels | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         return (
             f"Model({self.target!r}, {counted(len(self.rules), 'rule')} on {listing(self.reduct)})"
         )
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
 
     @property
     def used(self) -> list[Attribute]:
@@ -54,13 +72,16 @@ class Model:
 
     def summary(self) -> str:
         record, rules = self.record, self.rules
+        if record.accuracy is None:
+            written = f"{len(rules):,}, written by hand"
+            return summary_text({"Classes": listing(rules.class_names), "Rules": written})
         totals = zip(rules.class_names, rules[0].totals, strict=True)
         lines = {
             "Trained on": counted(record.rows, rules.row_name),
             "Classes": listing(f"{name} ({total:,})" for name, total in totals),
-            "Attributes": listing((each.name for each in self.attributes), 80),
+            "Attributes": listing(self.names, 80),
             "Left out": listing(f"{name} ({reason})" for name, reason in record.left_out.items()),
-            "Reduct": listing(self.reduct, 80),
+            "Reduct": listing(self.reduct, 80) * (record.method not in ("lem2", "granules")),
             "Rules": f"{len(rules):,}, right on {record.accuracy:.1%} "
             f"of the training {rules.row_name}s",
             "Nodata": f"blanks {record.blank_share:.1%} of the map; "

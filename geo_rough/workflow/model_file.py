@@ -9,17 +9,26 @@ from typing import Any
 
 from ..core.approximations import check_beta
 from ..core.columns import Category, spell
-from ..core.rules import CategoryScale, Condition, Interval, NumericScale, Rule, RuleSet, Scale
+from ..core.rules import (
+    MOST_RULES,
+    CategoryScale,
+    Condition,
+    Interval,
+    NumericScale,
+    Rule,
+    RuleSet,
+    Scale,
+)
 from ..errors import InputError, ModelError, find_name
 from ..records import build, to_data
 from ..references import FileReference, read_text
 from ..spatial.grid import Grid
 from ..spatial.kinds import KINDS, Attribute, Raster
-from .model import Model, Record, Source
+from .model import Labels, Model, Record, Source
 from .outputs import check_output, write_text
+from .rule_files import MOST_BYTES, load_rule_base
 
-FORMAT, VERSION = "geo_rough model", 1
-_MOST_BYTES = 64 << 20
+FORMAT, VERSION = "geo_rough model", 2
 _MOST_TABLE_CELLS = 100_000_000
 
 
@@ -28,12 +37,22 @@ class _StoredRule:
     conditions: tuple[Condition, ...]
     decision: tuple[Category, ...]
     counts: tuple[int, ...]
+    cf: float | None = None
 
 
 @dataclass(frozen=True)
 class _StoredSource:
     path: str | None
     bands: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _StoredLabels:
+    path: str | None
+    fields: tuple[str, ...]
+    sample: int
+    names: str | None = None
+    mask: _StoredSource | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +72,7 @@ class _Stored:
     rules: tuple[_StoredRule, ...]
     training: Record
     grid: Grid | None = None
+    labels: _StoredLabels | None = None
 
 
 def attribute_from(data: object, where: str) -> Attribute:
@@ -68,12 +88,23 @@ def attribute_from(data: object, where: str) -> Attribute:
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    target = check_output(path, (), (source.reference for source in model.sources.values())).path
-    rules, folder = model.rules, target.resolve().parent
-    sources = {}
-    for name, source in model.sources.items():
-        file = FileReference.of(source.reference)
-        sources[name] = _StoredSource(str(file.relative_to(folder)) if file else None, source.bands)
+    rules, labels = model.rules, model.labels
+    inputs = [source.reference for source in model.sources.values()]
+    target = check_output(path, (), [*inputs, labels and labels.reference]).path
+
+    def relative(reference: object) -> str | None:
+        file = FileReference.of(reference)
+        return str(file.relative_to(target.resolve().parent)) if file else None
+
+    sources = {
+        name: _StoredSource(relative(source.reference), source.bands)
+        for name, source in model.sources.items()
+    }
+    origin = None
+    if labels:
+        mask = _StoredSource(relative(labels.mask)) if labels.masked else None
+        layer = relative(labels.reference)
+        origin = _StoredLabels(layer, labels.fields, labels.sample, labels.names, mask)
     stored = _Stored(
         format=FORMAT,
         version=VERSION,
@@ -89,12 +120,16 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         scales=dict(rules.scales),
         rules=tuple(
             _StoredRule(
-                rule.conditions, tuple(rules.classes[c] for c in rule.concludes), rule.counts
+                rule.conditions,
+                tuple(rules.classes[c] for c in rule.concludes),
+                rule.counts,
+                rule.stated,
             )
             for rule in rules
         ),
         training=model.record,
         grid=model.grid,
+        labels=origin,
     )
     write_text(target, _layout(to_data(stored)))
 
@@ -118,8 +153,11 @@ def _layout(data: dict[str, Any]) -> str:
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
+    """A model file, or a text file of rules."""
     file = Path(path)
-    text = read_text(file, limit=_MOST_BYTES)
+    text = read_text(file, limit=MOST_BYTES)
+    if file.suffix.lower() != ".json" and not text.lstrip().startswith("{"):
+        return load_rule_base(file)
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -149,7 +187,7 @@ def _require(holds: object, problem: str) -> None:
 def _model(stored: _Stored, folder: Path) -> Model:
     check_beta(stored.beta)
     classes = stored.classes
-    _require(stored.version == VERSION and stored.rules, "it has no rules, or no known version")
+    _require(stored.version >= 1 and stored.rules, "it has no rules, or no known version")
     _require(
         len(set(map(spell, classes))) == len(classes) == len(stored.class_totals),
         "its classes repeat or lack totals",
@@ -175,13 +213,21 @@ def _model(stored: _Stored, folder: Path) -> Model:
         _require(_is_sound(scale), f"the scale of {name!r} is out of order")
     size = len(stored.rules) * sum(scale.size for scale in stored.scales.values())
     _require(
-        size <= _MOST_TABLE_CELLS and len(stored.rules) < 65_535, "it has too many rules and cuts"
+        size <= _MOST_TABLE_CELLS and len(stored.rules) <= MOST_RULES,
+        "it has too many rules and cuts",
     )
     rules = tuple(_rule(number, rule, stored) for number, rule in enumerate(stored.rules, 1))
+
+    def located(path: str | None) -> object:
+        return FileReference.parse(path).under(folder) if path else None
+
     sources = {
-        name: Source(source.path and FileReference.parse(source.path).under(folder), source.bands)
-        for name, source in stored.sources.items()
+        name: Source(located(each.path), each.bands) for name, each in stored.sources.items()
     }
+    labels = None
+    if origin := stored.labels:
+        mask = located(origin.mask.path if origin.mask else None), origin.mask is not None
+        labels = Labels(located(origin.path), origin.fields, origin.names, *mask, origin.sample)
     rule_set = RuleSet(rules, classes, stored.scales, stored.beta, stored.per, stored.class_names)
     return Model(
         stored.target,
@@ -191,6 +237,7 @@ def _model(stored: _Stored, folder: Path) -> Model:
         sources,
         stored.training,
         stored.grid,
+        labels,
     )
 
 
@@ -214,11 +261,14 @@ def _rule(number: int, rule: _StoredRule, stored: _Stored) -> Rule:
     code = stored.classes.index(rule.decision[0])
     _require(
         len(rule.counts) == len(totals)
-        and rule.counts[code] > 0
         and all(
             0 <= count <= total < 2**40 for count, total in zip(rule.counts, totals, strict=True)
         ),
         f"the counts of {where} do not fit the class totals",
+    )
+    _require(
+        rule.cf is None or (0 <= rule.cf <= 1 and not any(totals)),
+        f"{where} states a CF that is not from 0 to 1, or beside counts",
     )
     tested = {condition.attribute for condition in rule.conditions}
     _require(0 < len(tested) == len(rule.conditions), f"{where} needs one condition an attribute")
@@ -228,7 +278,7 @@ def _rule(number: int, rule: _StoredRule, stored: _Stored) -> Rule:
             fits,
             f"the condition of {where} on {condition.attribute!r} is not on that attribute's scale",
         )
-    return Rule(number, rule.conditions, (code,), rule.counts, totals)
+    return Rule(number, rule.conditions, (code,), rule.counts, totals, rule.cf)
 
 
 def _fits(condition: Condition, scale: Scale | None) -> bool:

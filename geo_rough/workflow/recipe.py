@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.search import Settings
+from ..core.settings import USER_SETTINGS, Kinds, Method, Settings
 from ..errors import InputError
 from ..records import build
 from ..references import FileReference, read_text
@@ -39,7 +39,7 @@ class ClassifyStep:
 class _Written:
     training: str
     version: int = VERSION
-    target: str | None = None
+    target: tuple[str, ...] = ()
     names: str | None = None
     fields: tuple[str, ...] = ()
     attributes: tuple[Any, ...] = ()
@@ -52,8 +52,10 @@ class _Written:
     grid: str | None = None
     cell_size: float | None = None
     sample: int = SAMPLE
-    beta: float = Settings.beta
+    beta: float | None = None
     min_support: int | None = None
+    method: Method = "covering"
+    rules: Kinds = "both"
     folder: str | None = None
     table: str | None = None
     discretized_table: str | None = None
@@ -109,7 +111,7 @@ def _recipe(written: _Written, path: Path) -> Recipe:
         return replace(attribute, **files)  # type: ignore[arg-type]
 
     for data in written.attributes:
-        general = {each.name for each in fields(_Written)} - {"categorical"}
+        general = {each.name for each in fields(_Written)} - {"categorical", "method"}
         if misplaced := general.intersection(data if isinstance(data, dict) else ()):
             raise InputError(f"{min(misplaced)!r} belongs above the first [[attributes]] line")
     given = (attribute_from(data, f"attribute {n}") for n, data in enumerate(written.attributes, 1))
@@ -142,4 +144,5 @@ def _recipe(written: _Written, path: Path) -> Recipe:
         if name
     }
     folder = Path(str(located(written.folder or f"{path.stem}_output")))
-    return Recipe(path, training, Settings(written.beta, written.min_support), folder, tables, step)
+    settings = Settings(**{name: getattr(written, name) for name in USER_SETTINGS})
+    return Recipe(path, training, settings, folder, tables, step)

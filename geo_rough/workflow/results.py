@@ -101,7 +101,7 @@ class Run:
                         f"{counted(unseen.total(), row_name)}: "
                         f"{listing(sorted(map(repr, unseen)), 8)}"
                     )
-            elif self._tally.any():
+            elif self._tally.any() and any(self._rules[0].totals):
                 _warn_if_far(name, scale, np.concatenate(self._samples[name]))
         names, decided = self._rules.class_names, self.outcomes.classes >= 0
         classes = np.bincount(self.outcomes.classes[decided], self._tally[decided], len(names))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.columns import Array, Category, Column
 from ..core.discretize import Bins
-from ..core.table import KnowledgeTable
+from ..core.table import KnowledgeTable, combined
 from ..errors import InputError, listing, note, warn
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend, Layer, RasterData
@@ -31,6 +31,7 @@ class Tabulated:
     """A knowledge table, and how it came about."""
 
     table: KnowledgeTable
+    training: Training
     plan: Plan
     cells: Cells | None = None
     """The grid, where there is one."""
@@ -104,6 +105,7 @@ class _Tabulation:
             classes = tuple({label: None for tally in tallies for label in tally})
         return Tabulated(
             self._checked(self._of_cells(found, cells, own), classes, own.name),
+            self._training,
             self._plan,
             cells,
             None,
@@ -111,7 +113,8 @@ class _Tabulation:
         )
 
     def from_layer(self, layer: Layer) -> Tabulated:
-        labels, names = read_labels(layer, self._plan.target), {}
+        decisions, names = [read_labels(layer, field) for field in self._plan.targets], {}
+        labels = combined(decisions or [Column(np.zeros(len(layer), np.int8))])
         if self._training.names:
             names = class_names(labels, field_of(layer, self._training.names), self._training.names)
         if labels.missing.all():
@@ -135,7 +138,7 @@ class _Tabulation:
                 found = found.take(self._keep(inside, "cells outside the mask"))
             table = self._of_cells(found, cells, features)
         table = self._checked(table, labels.categories or (), layer.name, names)
-        return Tabulated(table, self._plan, cells, layer, +self._dropped, names)
+        return Tabulated(table, self._training, self._plan, cells, layer, +self._dropped, names)
 
     def _keep(self, kept: Array, reason: str) -> Array:
         self._dropped[reason] += int((~kept).sum())
@@ -208,6 +211,8 @@ class _Tabulation:
     ) -> KnowledgeTable:
         if +self._dropped:
             note(f"left out of training: {self._dropped_text()}")
+        if not self._plan.targets:
+            return table.without_decision()
         if lost := [
             repr((names or {}).get(label, label)) for label in classes if label not in table.classes
         ]:

@@ -24,7 +24,8 @@ class Training:
 
     layer: object
     """A vector layer, a table or a label raster."""
-    target: str | None = None
+    target: str | Sequence[str] | None = None
+    """Several fields make one decision, whose classes are their combinations."""
     attributes: Sequence[Attribute] = ()
     """With none, all the other fields."""
     names: str | None = None
@@ -40,6 +41,7 @@ class Training:
     grid: object = None
     cell_size: float | None = None
     sample: int = SAMPLE
+    needs_target: bool = True
 
     def __post_init__(self) -> None:
         if self.per not in (None, "cell", "feature"):
@@ -47,35 +49,43 @@ class Training:
         if self.sample < 2:
             raise InputError(f"sample must be a number of cells, not {self.sample}")
 
+    @property
+    def targets(self) -> list[str]:
+        return [self.target] if isinstance(self.target, str) else list(self.target or ())
+
 
 @dataclass(frozen=True)
 class Plan:
-    target: str
+    targets: list[str]
     attributes: list[Attribute]
     sources: Sources
     left_out: dict[str, str]
     per: Per
+
+    @property
+    def target(self) -> str:
+        return " & ".join(self.targets) or "class"
 
 
 def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan:
     wanted = list(training.attributes)
     left_out: dict[str, str] = {}
     fields: Sequence[str] = ()
-    target = training.target or "class"
+    targets = training.targets or ["class"]
     if isinstance(data, Layer):
         fields = data.fields
-        if training.target is None:
+        if not training.targets and training.needs_target:
             raise InputError(f"name the target field of {data.name}, one of: {listing(fields, 80)}")
-        target = find_name(training.target, fields, "field", data.name)
+        targets = [find_name(name, fields, "field", data.name) for name in training.targets]
         if not wanted:
-            given = [target, *training.exclude, *filter(None, [training.names])]
+            given = [*targets, *training.exclude, *filter(None, [training.names])]
             skip = [find_name(name, fields, "field", data.name) for name in given]
             used, left_out = usable_fields(
                 data, skip, [name.casefold() for name in training.categorical]
             )
             wanted = [Field(name) for name in used]
         wanted = [
-            _spelled_as_in(data, each, target) if isinstance(each, Field) else each
+            _spelled_as_in(data, each, targets) if isinstance(each, Field) else each
             for each in wanted
         ]
     attributes, sources = bind(backend, wanted, training.sources)
@@ -89,8 +99,8 @@ def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan
         raise InputError(
             f"{data.name} gives no attribute to learn from; name a field, a raster or a distance"
         )
-    check_names([target, *(each.name for each in attributes)])
-    return Plan(target, attributes, sources, left_out, _per(training, data, attributes))
+    check_names([*targets, *(each.name for each in attributes)])
+    return Plan(targets, attributes, sources, left_out, _per(training, data, attributes))
 
 
 def check_names(names: Sequence[str]) -> None:
@@ -107,9 +117,9 @@ def with_bins(attribute: Attribute, bins: Bins) -> Attribute:
     )
 
 
-def _spelled_as_in(layer: Layer, attribute: Field, target: str) -> Field:
+def _spelled_as_in(layer: Layer, attribute: Field, targets: list[str]) -> Field:
     name = find_name(attribute.field or attribute.name, layer.fields, "field", layer.name)
-    if name == target:
+    if name in targets:
         raise InputError(f"{name!r} is the target, so it cannot be an attribute too")
     return replace(attribute, field=name) if attribute.field else replace(attribute, name=name)
 

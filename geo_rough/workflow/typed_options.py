@@ -1,5 +1,7 @@
 """Options as a user types them, on the command line or in a dialog."""
 
+from collections.abc import Iterable
+
 from ..core.discretize import Bins
 from ..errors import InputError
 
@@ -22,3 +24,14 @@ def bins_from(cuts: str, names: str = "") -> Bins:
     method, _, count = cuts.partition(":")
     size = number_from(count, "the number of bins") if count else None
     return Bins((), labels, method or "quantile", size)  # type: ignore[arg-type]
+
+
+def facts_from(texts: Iterable[str]) -> dict[str, str]:
+    facts: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = map(str.strip, text.partition("="))
+        if not name or not equals:
+            raise InputError(f"a fact is written as NAME=VALUE, unlike {text!r}")
+        if facts.setdefault(name, value) != value:
+            raise InputError(f"{name!r} has two values; give one")
+    return facts

@@ -18,7 +18,7 @@ from ..job import Job, Styling, in_dialog_words
 
 Work: TypeAlias = Callable[[Job], None]
 
-CLASSIFY, STEP_BY_STEP = "Classify", "Step by step"
+CLASSIFY, STEP_BY_STEP, THEORY = "Classify", "Step by step", "Rough-set analysis"
 
 
 def _refuse(problem: str, job: Job) -> None:

@@ -15,7 +15,8 @@ class RulesTable(Algorithm):
 
     <b>Rules</b> can be joined to a classified layer by id and gr_rule. support counts the training
     rows that a rule gets right. cf is that as a share of the rows that meet its conditions,
-    coverage as a share of its class, and strength as a share of all rows.
+    coverage as a share of its class, and strength as a share of all rows. The inverse rule, from
+    the class to the conditions, has cf and coverage swapped.
     """
 
     key, title, section = "rulestable", "Rules as a table", STEP_BY_STEP

@@ -90,9 +90,9 @@ def grid(name: str, title: str, headers: Sequence[str], text: str) -> Any:
 
 def model_file(title: str = "Model file", *, optional: bool = False) -> Any:
     parameter = core.QgsProcessingParameterFile(
-        "MODEL", title, optional=optional, fileFilter="Model (*.json)"
+        "MODEL", title, optional=optional, fileFilter="Model or rules (*.json *.txt)"
     )
-    return explained(parameter, "Saved by this plugin, by the geo-rough command or from Python.")
+    return explained(parameter, "A saved model, or a text file of rules written by hand.")
 
 
 def file_output(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from geo_rough.core.discretize import METHODS, Bins
-from geo_rough.core.search import Settings
+from geo_rough.core.settings import Kinds, Method, Settings
 from geo_rough.errors import InputError
 from geo_rough.workflow.training import Per, Training
 from geo_rough.workflow.training_cells import SAMPLE
@@ -17,6 +17,17 @@ _ROWS: dict[str, Per | None] = {
     "Cells if there are rasters and no fields, otherwise features": None,
     "Cells": "cell",
     "Features": "feature",
+}
+_METHODS: dict[str, Method] = {
+    "Sequential covering": "covering",
+    "Wang and Bian's seven steps": "wang_bian",
+    "LEM2": "lem2",
+    "Whole granules": "granules",
+}
+_KINDS: dict[str, Kinds] = {
+    "Certain and possible": "both",
+    "Certain": "certain",
+    "Possible": "possible",
 }
 _CUTS = {"Let the rules choose": None} | {m.replace("_", " ").capitalize(): m for m in METHODS}
 
@@ -61,6 +72,19 @@ def more(per: Per | None) -> list[Any]:
     return attributes.more(of_features=per != "cell") + p.advanced(
         *([] if per else any_rows),
         *([] if per == "cell" else [codes]),
+        *(
+            []
+            if per
+            else [
+                p.field(
+                    "MORE_TARGETS",
+                    "More class fields",
+                    "TRAINING",
+                    "Classes are then their combinations.",
+                    many=True,
+                )
+            ]
+        ),
         p.field("NAMES", "Field of class names", "TRAINING", "Where the class field holds codes."),
         p.choice("CUTS", "How to cut quantities", _CUTS, "Rules then use only those cuts."),
         p.number("BINS", "Number of bins", "For that method. By default 5.", None, (2, 250)),
@@ -94,11 +118,14 @@ def read_grid(form: Form) -> dict[str, Any]:
 
 def learning() -> list[Any]:
     return p.advanced(
+        p.choice("METHOD", "Method", _METHODS, "The last three are for reproducing a study."),
+        p.choice("KINDS", "Rules to keep", _KINDS, "From lower or upper approximations."),
         p.number(
             "BETA",
             "Admissible error of a certain rule (β)",
-            "A rule that is right at least 1 − β of the time counts as certain.",
-            Settings.beta,
+            "A rule that is right at least 1 − β of the time counts as certain. By default "
+            "0.05, and 0 for the textbook methods.",
+            None,
             (0.0, 0.499),
         ),
         p.number(
@@ -112,10 +139,15 @@ def learning() -> list[Any]:
 
 
 def read_settings(form: Form) -> Settings:
-    return Settings(form.number("BETA"), form.number("MIN_SUPPORT"))
+    return Settings(
+        beta=form.number("BETA"),
+        min_support=form.number("MIN_SUPPORT"),
+        method=form.choice("METHOD", _METHODS.values()),
+        rules=form.choice("KINDS", _KINDS.values()),
+    )
 
 
-def read(form: Form, per: Per | None = None) -> Training:
+def read(form: Form, per: Per | None = None, *, needs_target: bool = True) -> Training:
     layer, labels = form.features("TRAINING"), form.reference("LABELS")
     if (layer is None) == (labels is None):
         raise InputError("choose either a training layer or a raster of classes")
@@ -127,7 +159,7 @@ def read(form: Form, per: Per | None = None) -> Training:
         raise InputError("choose some rasters, or layers to measure distance to or to overlay")
     return Training(
         layer or labels,
-        form.text("TARGET") if layer else None,
+        [*filter(None, [form.text("TARGET")]), *form.texts("MORE_TARGETS")] if layer else None,
         measures.attributes,
         names=form.text("NAMES"),
         exclude=[name.strip() for name in (form.text("EXCLUDE") or "").split(",") if name.strip()],
@@ -137,6 +169,7 @@ def read(form: Form, per: Per | None = None) -> Training:
         sources=measures.sources,
         per=per or form.choice("PER", _ROWS.values()),
         mask=form.reference("MASK"),
+        needs_target=needs_target,
         **read_grid(form),
         sample=form.number("SAMPLE") or SAMPLE,
     )

@@ -9,7 +9,7 @@ from geo_rough.core.columns import Column
 from geo_rough.core.deciding import REGIONS
 from geo_rough.core.induction import induce
 from geo_rough.core.rules import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
-from geo_rough.core.search import Settings
+from geo_rough.core.settings import Settings
 
 from .tables import landscape, matches
 

@@ -145,3 +145,10 @@ def test_a_discretized_table_has_names_or_intervals():
 def test_bins_that_make_no_sense(options, message):
     with pytest.raises(InputError, match=message):
         Bins(**options)
+
+
+@pytest.mark.parametrize("rows", range(62, 100, 4))
+def test_tables_of_about_one_row_a_bin(rows):
+    values = np.arange(rows) * 0.37
+    cuts = candidate_cuts(Column(values))
+    assert values[0] <= cuts[0] < values[5] and values[-5] < cuts[-1] < values[-1]

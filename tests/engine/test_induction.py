@@ -10,7 +10,7 @@ from geo_rough.core.columns import Column
 from geo_rough.core.discretize import Bins
 from geo_rough.core.induction import induce
 from geo_rough.core.rules import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
-from geo_rough.core.search import Settings
+from geo_rough.core.settings import Settings
 from geo_rough.core.text import rule_text, rules_text
 from geo_rough.errors import DataWarning, InputError
 from geo_rough.present.expressions import case_expression

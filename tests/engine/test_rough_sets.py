@@ -133,7 +133,7 @@ def test_granules_of_more_attributes_than_fit_one_number():
 
 def test_too_many_subsets_are_refused():
     with pytest.raises(InputError, match="too large to list all reducts"):
-        table_of([0, 1], **{f"a{n}": [0, 1] for n in range(18)}).reducts(beta=0.1)
+        table_of([0, 1], **{f"a{n}": [0, 1] for n in range(26)}).reducts(beta=0.1)
 
 
 def test_beta_is_an_error_and_not_a_precision():

@@ -87,7 +87,7 @@ def test_the_parcel_recipe_classifies_every_parcel():
         ("classify model.json scene.tif -o map.tif", "is a raster, but LAYER"),
         ("classify model.json -o map.png", "must end in"),
         ("classify model.json --outputs score -o map.tif", "no output 'score'"),
-        ("rules plots.csv", "not a whole model file"),
+        ("rules plots.csv", "not of the form IF … THEN …"),
         ("run nope.toml", "does not exist"),
     ],
 )

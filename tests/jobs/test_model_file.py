@@ -77,7 +77,7 @@ def test_a_stored_model_of_format_1_still_opens():
         (lambda text: text[:200], "not a whole model file"),
         (lambda text: "[" * 100_000, "not a whole model file"),
         (lambda text: "[1]", "not a geo_rough model"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "upgrade geo_rough"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "upgrade geo_rough"),
         (lambda text: text.replace('"above": 18', '"above": 11'), "not on that attribute's scale"),
         (
             lambda text: text.replace('"kind": "field"', '"kind": "os.system"'),

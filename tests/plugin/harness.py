@@ -67,6 +67,9 @@ class Log(QgsProcessingFeedback):
     def pushInfo(self, text):
         self.text += f"{text}\n"
 
+    def pushFormattedMessage(self, markup, text):
+        self.pushInfo(text)
+
     pushWarning = pushInfo  # noqa: N815
 
 

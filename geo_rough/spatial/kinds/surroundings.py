@@ -5,10 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from ...core.columns import Array, Column, commonest
+from ...core.columns import Array, Column, commonest, split_by
 from ...errors import InputError
 from ..backend import Shapes
-from ..footprints import Footprints, split_by
+from ..footprints import Footprints
 from ..grid import Window
 from ..nearby import counts_within, lengths_within
 from ..placed import Cells, Features

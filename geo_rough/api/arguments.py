@@ -1,0 +1,100 @@
+"""From the arguments that Python's jobs share to the workflow's values."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict
+
+from ..core.discretize import Bins
+from ..core.settings import USER_SETTINGS, Kinds, Method, Settings
+from ..errors import InputError
+from ..spatial.kinds import Attribute, Field
+from ..workflow.training import Per, Training
+
+Target: TypeAlias = str | Sequence[str] | None
+Attributes: TypeAlias = Sequence[Attribute | str]
+
+
+class TableOptions(TypedDict, total=False):
+    """See docs/python.md."""
+
+    names: str
+    exclude: Sequence[str]
+    categorical: Sequence[str]
+    breaks: Mapping[str, Bins | Sequence[float] | str]
+    weights: Mapping[str, float]
+    sources: Mapping[str, object]
+    per: Per
+    mask: object
+    grid: object
+    cell_size: float
+    sample: int
+
+
+class FitOptions(TableOptions, total=False):
+    beta: float
+    min_support: int | None
+    method: Method
+    rules: Kinds
+
+
+def settings_of(options: Mapping[str, Any]) -> Settings:
+    return Settings(**{name: options[name] for name in USER_SETTINGS if name in options})
+
+
+def targets_in(target: object) -> list[str]:
+    """A frame's columns may be numbers."""
+    if isinstance(target, list | tuple):
+        return list(map(str, target))
+    return [] if target is None else [str(target)]
+
+
+def as_bins(choice: Bins | Sequence[float] | str) -> Bins:
+    """Bins, from a list of breaks or the name of a method too."""
+    if isinstance(choice, Bins):
+        return choice
+    return Bins(method=choice) if isinstance(choice, str) else Bins(tuple(choice))
+
+
+def lasting(data: Any) -> Any:
+    """An open raster file as its path, which a model can store, and which outlives the dataset."""
+    on_disk = (
+        type(data).__name__ == "DatasetReader" and os.path.isfile(data.name) and not data.options
+    )
+    return Path(data.name) if on_disk else data
+
+
+def several(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def training_of(
+    training: object,
+    target: Target,
+    attributes: Attributes,
+    options: TableOptions,
+    *,
+    needs_target: bool = True,
+) -> Training:
+    listed = [attributes] if isinstance(attributes, str | Attribute) else attributes
+    wanted = [Field(each) if isinstance(each, str) else each for each in listed]
+    if strays := [type(each).__name__ for each in wanted if not isinstance(each, Attribute)]:
+        raise InputError(
+            f"an attribute is a field's name or a kind such as gr.Raster(...), not {strays[0]}"
+        )
+    given: dict[str, Any] = {k: v for k, v in options.items() if k not in USER_SETTINGS}
+    return Training(
+        lasting(training),
+        targets_in(target),
+        [
+            replace(each, **{key: lasting(data) for key, data in each.sources.items()})
+            for each in wanted
+        ],
+        exclude=several(given.pop("exclude", ())),
+        categorical=several(given.pop("categorical", ())),
+        bins={name: as_bins(choice) for name, choice in given.pop("breaks", {}).items()},
+        sources={name: lasting(data) for name, data in given.pop("sources", {}).items()},
+        needs_target=needs_target,
+        **given,
+    )

@@ -1,0 +1,46 @@
+"""Counting rules on a table. A set of objects is a Python integer, with a bit for each."""
+
+import functools
+import operator
+from collections.abc import Iterable
+
+import numpy as np
+
+from .columns import Array
+from .cuts import bin_numbers
+from .rules import CategoryScale, Condition, OneOf
+from .table import KnowledgeTable
+
+
+class Objects:
+    def __init__(self, table: KnowledgeTable) -> None:
+        self._table, self._meeting = table, dict[Condition, int]()
+        self.everything = (1 << int(table.counts.sum())) - 1
+        outcomes = table.outcomes()
+        self.of_class = [self.marked(outcomes == code) for code in range(len(table.classes))]
+        self.totals = self.counts(self.everything)
+
+    def marked(self, rows: Array) -> int:
+        """The objects of the rows that are flagged."""
+        flags = (
+            rows if self.everything.bit_length() == len(rows) else rows.repeat(self._table.counts)
+        )
+        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+    def meeting(self, conditions: Iterable[Condition]) -> int:
+        return functools.reduce(operator.and_, map(self._one, conditions), self.everything)
+
+    def counts(self, objects: int) -> tuple[int, ...]:
+        """How many of them are in each class."""
+        return tuple((objects & members).bit_count() for members in self.of_class)
+
+    def _one(self, condition: Condition) -> int:
+        if condition not in self._meeting:
+            column = self._table.columns[condition.attribute]
+            if isinstance(condition, OneOf):
+                holds = CategoryScale(condition.values).bins(column) < len(condition.values)
+            else:
+                cuts = [cut for cut in (condition.above, condition.at_most) if cut is not None]
+                holds = bin_numbers(column, cuts) == (condition.above is not None)
+            self._meeting[condition] = self.marked(holds)
+        return self._meeting[condition]
