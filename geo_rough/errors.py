@@ -4,8 +4,8 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar, copy_context
 
 
 class GeoRoughError(Exception):
@@ -59,6 +59,17 @@ def listening(listener: Callable[[DataWarning], None]) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def also_listening(listener: Callable[[DataWarning], None]) -> AbstractContextManager[None]:
+    """Like `listening`, and the warnings still go where they went."""
+    outer = copy_context()
+
+    def both(warning: DataWarning) -> None:
+        listener(warning)
+        outer.copy().run(tell, warning)
+
+    return listening(both)
 
 
 def tell(warning: DataWarning) -> None:

@@ -22,12 +22,12 @@ from .core.columns import Array, Column
 from .core.discretize import Bins, resolve
 from .core.induction import induce
 from .core.reduction import reduce_attributes
-from .core.rules import CategoryScale, NumericScale, Scale
+from .core.rules import CategoryScale
 from .core.scales import scale_of
 from .core.settings import Settings
 from .core.table import KnowledgeTable
 from .errors import NoRuleError, warn
-from .workflow.fields import as_quantities
+from .workflow.fields import on_scales
 
 
 class _OnTables(BaseEstimator):
@@ -72,11 +72,6 @@ class _OnTables(BaseEstimator):
         return KnowledgeTable(columns, Column(codes, tuple(range(len(labels)))), counts), labels
 
 
-def _ready(columns: Mapping[str, Column], scales: Mapping[str, Scale]) -> dict[str, Column]:
-    quantities = (name for name, scale in scales.items() if isinstance(scale, NumericScale))
-    return {**columns, **{name: as_quantities(name, columns[name]) for name in quantities}}
-
-
 class RuleClassifier(ClassifierMixin, _OnTables):
     """Rough-set rules, in `rules_` and on the attributes in `reduct_`.
 
@@ -90,8 +85,12 @@ class RuleClassifier(ClassifierMixin, _OnTables):
         beta: float | None = None,
         min_support: int | None = None,
         method: str = "covering",
+        max_rules: int | None = None,
+        balance: bool = False,
+        ensemble: bool = False,
         weights: Mapping[str, float] | None = None,
     ) -> None:
+        self.max_rules, self.balance, self.ensemble = max_rules, balance, ensemble
         self.beta, self.min_support, self.method, self.weights = beta, min_support, method, weights
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -116,7 +115,7 @@ class RuleClassifier(ClassifierMixin, _OnTables):
             rows = len(next(iter(columns.values())))
             return np.tile(self.class_prior_, (rows, 1)), np.full(rows, "unclassified")
         classifier = Classifier(rules)
-        outcome = classifier(classifier.bins(_ready(columns, rules.scales)))
+        outcome = classifier(classifier.bins(on_scales(columns, rules.scales)))
         counts = np.array([rule.counts for rule in rules]) + self.class_prior_
         # A possible rule may conclude a class that is not the largest among its rows.
         concluded = np.arange(len(rules)), [rule.concludes[0] for rule in rules]
@@ -186,7 +185,7 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, _OnTables):
         return self
 
     def transform(self, X: Any) -> Array:
-        columns, coded = _ready(self._columns(X, reset=False), self.scales_), []
+        columns, coded = on_scales(self._columns(X, reset=False), self.scales_), []
         for name, scale in self.scales_.items():
             bins = scale.bins(columns[name])
             coded.append(

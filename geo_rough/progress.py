@@ -49,6 +49,12 @@ class Progress:
             yield from batch
             done += len(batch)
 
+    def quiet(self) -> "Progress":
+        """For a step within a stage: it shows nothing, but heeds a cancel."""
+        inner = Progress()
+        inner.cancelled = self.cancelled  # type: ignore[method-assign]
+        return inner
+
 
 SILENT = Progress()
 
@@ -76,3 +82,8 @@ def map_threads(
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_large(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> Iterator[Result]:
+    """On threads only where arrays are long enough for NumPy to release the interpreter lock."""
+    return map_threads(work, items, None if rows >= 50_000 else 1)

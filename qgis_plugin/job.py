@@ -88,7 +88,7 @@ class Job:
         self.backend = QgisBackend(self.progress, known)
         self.results: dict[str, Any] = {}
         self.stylings: list[Styling] = []
-        self._told: set[str] = set()
+        self.told: list[DataWarning] = []
 
     def log(self, text: object) -> None:
         self._feedback.pushInfo(in_dialog_words(text) + "\n")
@@ -98,8 +98,8 @@ class Job:
         self._feedback.pushFormattedMessage(f"<pre>{html.escape(text)}</pre>", text)
 
     def tell(self, warning: DataWarning) -> None:
-        if (text := in_dialog_words(warning)) not in self._told:
-            self._told.add(text)
+        if (text := in_dialog_words(warning)) not in map(str, self.told):
+            self.told.append(type(warning)(text))
             if isinstance(warning, DataNote):
                 self._feedback.pushInfo(f"Note: {text}")
             else:

@@ -32,8 +32,10 @@ _BLOCK_CACHE = 96 << 20
 class GeoBackend(ExitStack):
     """Use it as a context: it keeps what it opens until the job ends."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, lasting: bool = False) -> None:
+        """A `lasting` one is never closed, so it sets up nothing that belongs to one thread."""
         super().__init__()
+        self._lasting = lasting
         self._open: dict[object, tuple[object, Layer | RasterData]] = {}
         self._files: list[object] = []
         self._gdal_ready = False
@@ -53,11 +55,15 @@ class GeoBackend(ExitStack):
         """GDAL's own limit is 5% of the machine's memory."""
         import rasterio
 
-        if not self._gdal_ready:
+        if self._lasting:
+            rasterio.env.set_gdal_config("GDAL_CACHEMAX", _BLOCK_CACHE)
+        elif not self._gdal_ready:
             self.enter_context(rasterio.Env(GDAL_CACHEMAX=_BLOCK_CACHE))
             self._gdal_ready = True
 
     def _wrap(self, data: Any, name: str) -> Layer | RasterData:
+        if hasattr(data, "as_raster"):
+            return data.as_raster()  # type: ignore[no-any-return]
         if hasattr(data, "read_masks"):
             from .rasters import raster_of
 

@@ -37,8 +37,10 @@ from ..spatial.kinds import (
     Slope,
     Zone,
 )
+from .assessing import assess, change, recount, why
+from .classifying import classify, mosaic
 from .facades import KnowledgeTable, Model, Rules
-from .jobs import classify, fit, load, run, table
+from .jobs import fit, granule_counts, load, run, table
 from .theory import Reasoner, analyze, approximate, infer
 
 __all__ = [
@@ -80,12 +82,18 @@ __all__ = [
     "Zone",
     "analyze",
     "approximate",
+    "assess",
+    "change",
     "classify",
     "fit",
+    "granule_counts",
     "infer",
     "load",
     "majority_included",
+    "mosaic",
+    "recount",
     "relative_error",
     "run",
     "table",
+    "why",
 ]

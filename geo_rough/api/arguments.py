@@ -6,12 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
+from ..core.columns import Category, spell
 from ..core.discretize import Bins
 from ..core.settings import USER_SETTINGS, Kinds, Method, Settings
 from ..errors import InputError
 from ..spatial.kinds import Attribute, Field
+from ..workflow.model import Model
+from ..workflow.model_file import load_model
+from ..workflow.presence import presence_from
+from ..workflow.rebinding import Rebinding
 from ..workflow.training import Per, Training
 
+ModelOrPath: TypeAlias = Model | str | os.PathLike[str]
 Target: TypeAlias = str | Sequence[str] | None
 Attributes: TypeAlias = Sequence[Attribute | str]
 
@@ -30,6 +36,10 @@ class TableOptions(TypedDict, total=False):
     grid: object
     cell_size: float
     sample: int
+    order: Sequence[Category]
+    presence: bool
+    background: int | None
+    exclusion: float | None
 
 
 class FitOptions(TableOptions, total=False):
@@ -37,6 +47,26 @@ class FitOptions(TableOptions, total=False):
     min_support: int | None
     method: Method
     rules: Kinds
+    max_rules: int | None
+    balance: bool
+    ensemble: bool
+    gain: Sequence[str]
+    cost: Sequence[str]
+
+
+class RebindOptions(TypedDict, total=False):
+    sources: Mapping[str, object] | None
+    fields: Mapping[str, str] | None
+    keep: Sequence[str]
+
+
+def rebinding_of(options: Mapping[str, Any]) -> Rebinding:
+    sources = {name: lasting(data) for name, data in (options.get("sources") or {}).items()}
+    return Rebinding(sources, (), options.get("fields") or {}, several(options.get("keep", ())))
+
+
+def model_in(model: ModelOrPath) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
 
 
 def settings_of(options: Mapping[str, Any]) -> Settings:
@@ -73,7 +103,7 @@ def training_of(
     training: object,
     target: Target,
     attributes: Attributes,
-    options: TableOptions,
+    options: Mapping[str, Any],
     *,
     needs_target: bool = True,
 ) -> Training:
@@ -83,7 +113,11 @@ def training_of(
         raise InputError(
             f"an attribute is a field's name or a kind such as gr.Raster(...), not {strays[0]}"
         )
-    given: dict[str, Any] = {k: v for k, v in options.items() if k not in USER_SETTINGS}
+    given: dict[str, Any] = {
+        k: v
+        for k, v in options.items()
+        if k not in (*USER_SETTINGS, "presence", "background", "exclusion")
+    }
     return Training(
         lasting(training),
         targets_in(target),
@@ -95,6 +129,8 @@ def training_of(
         categorical=several(given.pop("categorical", ())),
         bins={name: as_bins(choice) for name, choice in given.pop("breaks", {}).items()},
         sources={name: lasting(data) for name, data in given.pop("sources", {}).items()},
+        order=list(map(spell, given.pop("order", ()))),
+        presence=presence_from(options),
         needs_target=needs_target,
         **given,
     )

@@ -19,6 +19,7 @@ from ..core.wang_bian import SevenSteps, seven_steps
 from ..core.written import rule_base
 from ..errors import InputError, find_name, note
 from ..present.listings import format_rules, rule_rows
+from ..present.pages import rules_html, table_html
 from ..progress import SILENT, Progress
 from ..spatial.backend import Layer
 from ..spatial.filters import field_of
@@ -32,6 +33,7 @@ from ..workflow.tabulate import Tabulated
 from .arguments import Target, as_bins, targets_in
 
 Facade = TypeVar("Facade")
+_SHOWN_ROWS, _SHOWN_RULES = 10, 200
 
 
 def dressed(cls: type[Facade], value: Any, **changes: Any) -> Facade:
@@ -57,10 +59,10 @@ def to_frame(columns: Mapping[str, Column]) -> Any:
     return pandas.DataFrame(series)
 
 
-def with_fields(given: Any, layer: Layer, fields: Mapping[str, Column]) -> Any:
+def with_fields(given: Any, layer: Layer | None, fields: Mapping[str, Column]) -> Any:
     """The user's own frame, or else the layer as one, with these fields for any earlier result."""
-    base = given if hasattr(given, "columns") else layer.to_frame()  # type: ignore[attr-defined]
-    results = to_frame(fields).set_axis(base.index)
+    base = given if hasattr(given, "columns") else layer.to_frame()  # type: ignore[union-attr]
+    results = to_frame(fields)
     kept = base.drop(columns=[name for name in base if str(name).casefold() in RESULT_FIELDS])
     return kept.assign(**{name: results[name].array for name in results})
 
@@ -111,6 +113,20 @@ class KnowledgeTable(table.KnowledgeTable):
             {**self.columns, **({} if self.decision is None else {self.target: self.decision})}
         )
 
+    def _repr_html_(self) -> str:
+        first = self.take(np.arange(min(len(self), _SHOWN_ROWS)))
+        columns = {
+            **first.columns,
+            **({} if first.decision is None else {self.target: first.decision}),
+        }
+        if (self.counts > 1).any():
+            columns["(count)"] = Column(first.counts)
+        rows = zip(*(column.to_list() for column in columns.values()), strict=True)
+        texts = [
+            dict(zip(columns, ("" if v is None else v for v in row), strict=True)) for row in rows
+        ]
+        return table_html(texts, len(self))
+
     def discretized(self, bins: Mapping[str, Bins | Sequence[float]] | None = None) -> Self:
         """Quantities as bins: those given here or with the attribute, or else by entropy."""
         chosen = {self._name(name): as_bins(choice) for name, choice in (bins or {}).items()}
@@ -144,14 +160,17 @@ class Rules(rules.RuleSet):
     def __repr__(self) -> str:
         return rules_text(self)
 
+    def _repr_html_(self) -> str:
+        return rules_html(self, _SHOWN_RULES)
+
     def to_frame(self) -> Any:
         import pandas
 
         return pandas.DataFrame(rule_rows(self))
 
-    def format(self, form: str = "text") -> str:
-        """As text, inverse, csv, json, sql or qgis."""
-        return format_rules(self, form)
+    def format(self, form: str = "text", geometry: str = "polygon") -> str:
+        """As text, inverse, csv, json, sql, qgis, or qml for a layer of that geometry."""
+        return format_rules(self, form, geometry)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,22 +1,20 @@
-"""table, fit, classify and run.
+"""table, fit, load and run.
 
 Wherever a path is accepted, so is a GeoDataFrame, a DataFrame or an open rasterio dataset.
 """
 
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from ..adapters.backend import GeoBackend
+from ..adapters.cluster import cluster
 from ..progress import SILENT, Progress
-from ..workflow.classification import Classification
-from ..workflow.classify_layer import classify_layer
-from ..workflow.classify_raster import classify_raster
+from ..workflow.analyze import granular
+from ..workflow.census import census
 from ..workflow.fit import fit as fit_model
 from ..workflow.model_file import load_model
-from ..workflow.rebinding import Rebinding
 from ..workflow.recipe import read_recipe
 from ..workflow.run import Finished, run_recipe
 from ..workflow.tabulate import tabulate
@@ -25,12 +23,10 @@ from .arguments import (
     FitOptions,
     TableOptions,
     Target,
-    lasting,
     settings_of,
-    several,
     training_of,
 )
-from .facades import KnowledgeTable, Model, dressed, with_fields
+from .facades import KnowledgeTable, Model, dressed
 
 
 def table(
@@ -75,51 +71,19 @@ def load(path: str | os.PathLike[str]) -> Model:
     return Model.of(load_model(path))
 
 
-def classify(
-    model: Model | str | os.PathLike[str],
-    layer: object = None,
+def granule_counts(
+    labels: object,
+    attributes: Attributes = (),
     *,
-    output: str | os.PathLike[str] | None = None,
-    sources: Mapping[str, object] | None = None,
-    fields: Mapping[str, str] | None = None,
-    keep: Sequence[str] = (),
-    outputs: Sequence[str] = (),
-    mask: object = None,
-    grid: object = None,
-    cell_size: float | None = None,
-    fill_gaps: bool = False,
-    partial: bool = True,
-    cog: bool = False,
-    threads: int | None = None,
-    tile_size: int | None = None,
+    scheduler: object = None,
     progress: Progress = SILENT,
-) -> Any:
-    """Classify a layer, or with none a grid.
-
-    A layer comes back as a (Geo)DataFrame with the `gr_` fields, and is written too if there is
-    an `output`. A grid needs an `output`, and gives a summary of the rasters written.
-    """
-    fitted = model if isinstance(model, Model) else load(model)
-    rebound = {name: lasting(data) for name, data in (sources or {}).items()}
-    job = Classification(
-        layer=layer,
-        output=output,
-        rebinding=Rebinding(rebound, (), fields or {}, several(keep)),
-        outputs=outputs.split(",") if isinstance(outputs, str) else outputs,
-        mask=lasting(mask),
-        grid=lasting(grid),
-        cell_size=cell_size,
-        fill_gaps=fill_gaps,
-        partial=partial,
-        cog=cog,
-        threads=threads,
-        tile_size=tile_size,
-    )
-    with GeoBackend() as backend:
-        if layer is None:
-            return classify_raster(backend, fitted, job, progress)
-        done = classify_layer(backend, fitted, job, progress)
-    return with_fields(layer, done.layer, done.fields)
+    **options: Unpack[TableOptions],
+) -> KnowledgeTable:
+    """Every cell of a label raster, as a discretized table with a count for each distinct row."""
+    with GeoBackend() as backend, cluster(scheduler) as spread:
+        sample = tabulate(backend, training_of(labels, None, attributes, options), progress)
+        whole = census(backend, sample, progress, spread)
+    return dressed(KnowledgeTable, granular(whole)[0], origin=whole)
 
 
 def run(

@@ -1,7 +1,7 @@
 """analyze, approximate and infer."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
@@ -14,10 +14,11 @@ from ..present.analysis_text import answer_data, answer_text
 from ..progress import SILENT, Progress
 from ..workflow.analyze import Analysis, Questions
 from ..workflow.analyze import analyze as analyze_table
+from ..workflow.analyze_ordered import OrderedAnalysis
 from ..workflow.approximate import Approximated, approximate_layer, write_approximations
 from ..workflow.model import Model
 from ..workflow.tabulate import tabulate
-from .arguments import Attributes, TableOptions, Target, training_of
+from .arguments import Attributes, TableOptions, Target, several, training_of
 from .facades import dressed, with_fields
 from .jobs import load
 
@@ -32,11 +33,13 @@ def analyze(
     best: str | None = None,
     costs: Mapping[str, float] | None = None,
     wang_bian: bool = False,
+    gain: Sequence[str] = (),
+    cost: Sequence[str] = (),
     progress: Progress = SILENT,
     **options: Unpack[TableOptions],
-) -> Analysis:
+) -> Analysis | OrderedAnalysis:
     """Dependency, core, reducts and each class's approximations. Quantities are cut into bins."""
-    asked = Questions(beta, all_reducts, best, costs or {}, wang_bian)
+    asked = Questions(beta, all_reducts, best, costs or {}, wang_bian, several(gain), several(cost))
     wanted = training_of(training, target, attributes, options, needs_target=False)
     with GeoBackend() as backend:
         return analyze_table(tabulate(backend, wanted, progress), asked, progress)

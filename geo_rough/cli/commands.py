@@ -8,11 +8,13 @@ from typing import Any, get_args
 import click
 
 from .. import __version__
+from ..adapters.cluster import cluster
+from ..adapters.mosaics import classify_rasters
 from ..core.discretize import discretize
-from ..errors import counted, listing
+from ..errors import InputError, counted, listing
 from ..present.listings import RuleFormat, format_rules
+from ..present.rule_style import GEOMETRIES
 from ..present.summaries import summary_text
-from ..workflow.classification import Classification
 from ..workflow.classify_layer import classify_layer
 from ..workflow.classify_raster import classify_raster
 from ..workflow.fit import fit as fit_model
@@ -22,16 +24,10 @@ from ..workflow.recipe import read_recipe
 from ..workflow.run import run_recipe
 from ..workflow.table_file import write_table
 from ..workflow.tabulate import tabulate
+from . import options as shared
+from .assessing import assess, change, recount, why
 from .console import job_context
-from .options import (
-    learning_options,
-    rebinding_from,
-    settings_from,
-    settled_options,
-    source_options,
-    training_from,
-    training_options,
-)
+from .reading import classification_from, settings_from, training_from
 from .theory import analyze, infer
 
 
@@ -44,8 +40,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
 
 
-main.add_command(analyze)
-main.add_command(infer)
+for command in (analyze, infer, assess, why, recount, change):
+    main.add_command(command)
 
 
 @main.command()
@@ -55,11 +51,11 @@ def run(recipe: Path, output: Path | None) -> None:
     """Do the whole job that a TOML recipe describes."""
     with job_context() as (backend, progress):
         finished = run_recipe(backend, read_recipe(recipe), output, progress)
-    click.echo(f"{finished.model.summary()}\n\n{finished.result}")
+    click.echo(finished)
 
 
 @main.command()
-@training_options
+@shared.training
 @click.option("--discretized", is_flag=True, help="Write bins in place of raw values.")
 @click.option(
     "-o", "--output", required=True, metavar="PATH", help="A table, or a layer such as .gpkg."
@@ -76,8 +72,8 @@ def table(output: str, discretized: bool, **options: Any) -> None:
 
 
 @main.command()
-@training_options
-@learning_options
+@shared.training
+@shared.learning
 @click.option("-o", "--output", required=True, metavar="MODEL.json")
 def fit(output: str, **options: Any) -> None:
     """Reduce the attributes of TRAINING and learn rules.
@@ -97,50 +93,22 @@ def fit(output: str, **options: Any) -> None:
 @main.command()
 @click.argument("model", type=Path)
 @click.argument("layer", required=False)
-@source_options
-@settled_options
-@click.option("--source", multiple=True, metavar="NAME=PATH", help="Rebind a source of any kind.")
-@click.option(
-    "--keep", multiple=True, metavar="NAME", help="Keep a source while others are rebound."
-)
-@click.option("--outputs", default="", metavar="LIST", help="Any of class,cf,rule,region.")
-@click.option(
-    "--fill-gaps", is_flag=True, help="Classify cells where only some rasters are nodata."
-)
-@click.option(
-    "--partial/--no-partial", default=True, help="Use the closest rule where none matches."
-)
-@click.option("--cog", is_flag=True, help="Write Cloud Optimized GeoTIFFs.")
-@click.option("--threads", type=int, help="By default, all cores.")
+@shared.mapping
 @click.option("--tile-size", type=int, metavar="CELLS", help="Smaller tiles need less memory.")
 @click.option("-o", "--output", required=True, metavar="OUT")
-def classify(model: Path, outputs: str, **options: Any) -> None:
+def classify(model: Path, scheduler: str | None, **options: Any) -> None:
     """Write a copy of LAYER with its results, or with no LAYER a map.
 
     Attribute options rebind the model's sources, by name, to another date or place.
     """
-    same = (
-        "layer",
-        "output",
-        "mask",
-        "grid",
-        "cell_size",
-        "fill_gaps",
-        "partial",
-        "cog",
-        "threads",
-        "tile_size",
-    )
     with job_context() as (backend, progress):
-        job = Classification(
-            rebinding=rebinding_from(options),
-            outputs=[name for name in outputs.split(",") if name.strip()],
-            **{key: options[key] for key in same},
-        )
-        fitted = load_model(model)
+        job, fitted = classification_from(options), load_model(model)
         check_output(job.output, (), [model])
         if job.layer is None:
-            result = classify_raster(backend, fitted, job, progress)
+            with cluster(scheduler) as spread:
+                result = classify_raster(backend, fitted, job, progress, spread)
+        elif scheduler:
+            raise InputError("--scheduler shares out a grid's tiles, so it takes no LAYER")
         else:
             result = classify_layer(backend, fitted, job, progress).result
     click.echo(result)
@@ -148,13 +116,25 @@ def classify(model: Path, outputs: str, **options: Any) -> None:
 
 @main.command()
 @click.argument("model", type=Path)
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(get_args(RuleFormat), case_sensitive=False),
-    default="text",
+@click.argument("rasters", nargs=-1, required=True)
+@click.option("--as", "name", metavar="SOURCE", help="Which of the model's rasters they stand for.")
+@shared.mapping
+@click.option("-o", "--output", required=True, metavar="FOLDER")
+def mosaic(model: Path, rasters: tuple[str, ...], name: str | None, **options: Any) -> None:
+    """Classify many RASTERS as one scene. Run again, it does only what is left."""
+    with job_context() as (backend, progress), cluster(options["scheduler"]) as spread:
+        job, fitted = classification_from(options), load_model(model)
+        result = classify_rasters(backend, fitted, rasters, job, name, progress, spread)
+    click.echo(result)
+
+
+@main.command()
+@click.argument("model", type=Path)
+@shared.one_of(
+    "--format", get_args(RuleFormat), "text", "qml is a style whose legend is the rules."
 )
-def rules(model: Path, form: str) -> None:
+@shared.one_of("--geometry", GEOMETRIES, "polygon", "Of the layer that the style is for.")
+def rules(model: Path, geometry: str, **options: Any) -> None:
     """Print a model's rules, best first."""
     with job_context():
-        click.echo(format_rules(load_model(model).rules, form))
+        click.echo(format_rules(load_model(model).rules, options["format"], geometry))

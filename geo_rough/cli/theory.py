@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import click
 
+from ..adapters.cluster import cluster
 from ..core.inference import Reasoner, Search
 from ..core.rule_tree import COVERAGES, Linkage
 from ..core.table import BEST_BY
@@ -14,21 +15,26 @@ from ..present.summaries import json_text
 from ..workflow.analyze import Questions
 from ..workflow.analyze import analyze as analyze_table
 from ..workflow.approximate import Approximated, write_approximations
+from ..workflow.census import census
 from ..workflow.model_file import load_model
 from ..workflow.tabulate import tabulate
 from ..workflow.typed_options import facts_from
+from . import options as shared
 from .console import job_context
-from .options import json_option, numbers_from, one_of, training_from, training_options
+from .reading import numbers_from, training_from
 
 
 @click.command()
-@training_options
+@shared.training
+@shared.criteria
 @click.option("--beta", default=0.0, show_default=True, help="The admissible error, up to 0.5.")
 @click.option("--all-reducts", is_flag=True, help="List every reduct, not just one.")
-@one_of("--best", BEST_BY, None, "Find the best reduct by this measure.")
-@click.option("--cost", multiple=True, metavar="NAME=C", help="For --best cost. The default is 1.")
+@shared.one_of("--best", BEST_BY, None, "Find the best reduct by this measure.")
+@click.option("--attribute-cost", multiple=True, metavar="NAME=C", help="For --best cost.")
 @click.option("--wang-bian", is_flag=True, help="Show the tables, value cores and value reducts.")
-@json_option
+@click.option("--all-cells", is_flag=True, help="Count all of a label raster, not a sample.")
+@shared.scheduler
+@shared.as_json
 @click.option("--class", "label", metavar="CLASS", help="The one class to map, in place of all.")
 @click.option("-o", "--output", metavar="MAP", help="Map the approximations: a .tif, or a layer.")
 def analyze(as_json: bool, label: str | None, output: str | None, **options: Any) -> None:
@@ -37,14 +43,25 @@ def analyze(as_json: bool, label: str | None, output: str | None, **options: Any
     With no --target, reducts keep the partition itself.
     """
     with job_context() as (backend, progress):
+        if output and (options["gain"] or options["cost"]):
+            raise InputError("with criteria, map the bounds by fit and classify")
         if label is not None and output is None:
             raise InputError("--class chooses what to map, so it needs -o")
-        costs = numbers_from("cost", options)
+        costs = numbers_from("attribute-cost", options)
         best = options["best"] or ("cost" if costs else None)
         asked = Questions(
-            options["beta"], options["all_reducts"], best, costs, options["wang_bian"]
+            options["beta"],
+            options["all_reducts"],
+            best,
+            costs,
+            options["wang_bian"],
+            options["gain"],
+            options["cost"],
         )
         tabulated = tabulate(backend, training_from(options, needs_target=False), progress)
+        if options["all_cells"] or options["scheduler"]:
+            with cluster(options["scheduler"]) as spread:
+                tabulated = census(backend, tabulated, progress, spread)
         analysis = analyze_table(tabulated, asked, progress)
         if output:
             found = Approximated(tabulated, label, asked.beta)
@@ -56,10 +73,12 @@ def analyze(as_json: bool, label: str | None, output: str | None, **options: Any
 @click.command()
 @click.argument("model", type=Path)
 @click.argument("facts", nargs=-1, metavar="NAME=VALUE...")
-@one_of("--search", get_args(Search), "exact", "Every rule, or a path in a tree or a forest.")
-@one_of("--linkage", get_args(Linkage), "complete", "How the tree is clustered.")
-@one_of("--coverage", COVERAGES, "hybrid", "What makes a path promising.")
-@json_option
+@shared.one_of(
+    "--search", get_args(Search), "exact", "Every rule, or a path in a tree or a forest."
+)
+@shared.one_of("--linkage", get_args(Linkage), "complete", "How the tree is clustered.")
+@shared.one_of("--coverage", COVERAGES, "hybrid", "What makes a path promising.")
+@shared.as_json
 def infer(
     model: Path, facts: tuple[str, ...], search: str, linkage: str, coverage: str, as_json: bool
 ) -> None:

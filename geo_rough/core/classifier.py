@@ -2,42 +2,72 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .columns import CACHED_ROWS, Array, Column
-from .deciding import BestRule, Outcomes
+from .deciding import BestRule
 from .matching import Matcher
+from .ordered_rules import Narrowing
 from .rules import RuleSet
+from .scoring import STEPS, Scorer
+from .voting import Vote
 
 _MEMORY_BYTES = 128 << 20
 _ROWS_TO_REMEMBER = 20_000
-_MOST_WORDS = 1 << 19
+_CACHED_WORDS = 1 << 17
+_SPARE_OUTCOMES = 252
+"""For a smoothed cell of each class, and for nodata."""
+
+ByBins: TypeAlias = Callable[[Sequence[Array]], Array]
+
+
+_DECIDERS: dict[str, type[BestRule]] = {"first": BestRule, "vote": Vote, "dominance": Narrowing}
+
+
+def decider_of(rules: RuleSet, matcher: Matcher, *, partial: bool = True) -> BestRule:
+    return _DECIDERS[rules.decider](rules, matcher, partial=partial)
 
 
 class Classifier:
-    """Gives each row its outcome. Safe to share between threads."""
+    """Gives each row its outcome, or its score for a class. Safe to share between threads."""
 
     def __init__(self, rules: RuleSet, *, partial: bool = True) -> None:
-        self.outcomes = Outcomes.of(rules)
-        self._scales = rules.scales
-        self._decide = BestRule(rules, Matcher(rules), partial=partial)
-        self._run = min(CACHED_ROWS, _MOST_WORDS * 64 // len(rules) + 1)
-        sizes, count = [scale.size for scale in rules.scales.values()], len(self.outcomes.region)
-        self._memory = _Memory(sizes, count, self._decide) if math.prod(sizes) < 2**63 else None
+        self._rules, self._matcher = rules, Matcher(rules)
+        self._decider = decider_of(rules, self._matcher, partial=partial)
+        self.outcomes, self.nothing = self._decider.outcomes, self._decider.nothing
+        self._decide = self._in_runs(self._decider, len(self.outcomes))
 
     def bins(self, columns: Mapping[str, Column]) -> list[Array]:
-        return [scale.bins(columns[name]) for name, scale in self._scales.items()]
+        return [scale.bins(columns[name]) for name, scale in self._rules.scales.items()]
 
     def __call__(self, bins: Sequence[Array]) -> Array:
-        outcome = np.empty(len(bins[0]), np.min_scalar_type(len(self.outcomes.region)))
-        decide = (
-            self._memory if self._memory and len(outcome) >= _ROWS_TO_REMEMBER else self._decide
+        return self._decide(bins)
+
+    def scorer(self, code: int) -> ByBins:
+        return self._in_runs(Scorer(self._rules, self._matcher, self._decider, code), STEPS + 2)
+
+    def _in_runs(self, work: ByBins, count: int) -> ByBins:
+        """`work` gives numbers below `count`."""
+        sizes = [scale.size for scale in self._rules.scales.values()]
+        dtype = np.min_scalar_type(count + _SPARE_OUTCOMES)
+        plain = partial(
+            _by_runs, work, min(_CACHED_WORDS // self._decider.width + 1, CACHED_ROWS), dtype
         )
-        for start in range(0, len(outcome), self._run):
-            run = slice(start, start + self._run)
-            outcome[run] = decide([codes[run] for codes in bins])
-        return outcome
+        if math.prod(sizes) >= 2**63:
+            return plain
+        remembering = partial(_by_runs, _Memory(sizes, count, plain), CACHED_ROWS, dtype)
+        return lambda bins: (remembering if len(bins[0]) >= _ROWS_TO_REMEMBER else plain)(bins)
+
+
+def _by_runs(work: ByBins, step: int, dtype: DTypeLike, bins: Sequence[Array]) -> Array:
+    found = np.empty(len(bins[0]), dtype)
+    for start in range(0, len(found), step):
+        found[start : start + step] = work([codes[start : start + step] for codes in bins])
+    return found
 
 
 class _Memory:
@@ -47,7 +77,7 @@ class _Memory:
     the other bits with the outcome, in one word: a hit is exact, and no thread sees half an entry.
     """
 
-    def __init__(self, sizes: list[int], outcomes: int, decide: Callable[[Sequence[Array]], Array]):
+    def __init__(self, sizes: list[int], outcomes: int, decide: ByBins):
         self._sizes, self._outcomes, self._decide = sizes, outcomes, decide
         keys = math.prod(sizes)
         self._key_type = np.int32 if keys < 2**31 else np.int64

@@ -42,7 +42,14 @@ class Goal:
 class Coverer:
     """Learns terms from each attribute's bins. The rows must be in random order."""
 
-    def __init__(self, bins: Sequence[Array], sizes: Sequence[int], ordered: Sequence[bool]):
+    def __init__(
+        self,
+        bins: Sequence[Array],
+        sizes: Sequence[int],
+        ordered: Sequence[bool],
+        sides: Sequence[int],
+    ):
+        """An ordered attribute with a side of 1 accepts only high bins, and of -1 only low ones."""
         self._bins, self._sizes, self._ordered = bins, sizes, ordered
         # Each bin of each attribute has a slot, so that one bincount serves them all.
         self._starts = np.append(0, np.cumsum(sizes))
@@ -54,24 +61,22 @@ class Coverer:
             start = int(self._starts[index])
             if ordered[index] or size == 4:
                 stop = start + size - (1 if ordered[index] else 2)
-                runs += [(index, start, cut) for cut in range(start + 1, stop)]
-                runs += [(index, cut, stop) for cut in range(start + 1, stop)]
+                runs += [(index, start, cut) for cut in range(start + 1, stop) if sides[index] <= 0]
+                runs += [(index, cut, stop) for cut in range(start + 1, stop) if sides[index] >= 0]
             else:
                 runs += [(index, start, cut) for cut in range(start + 1, start + size - 1)]
         self._owner, self._first, self._stop = np.array(runs, np.intp).reshape(-1, 3).T.copy()
         self._sorted = [i for i, size in enumerate(sizes) if not ordered[i] and size > 4]
 
-    def cover(self, members: Array, goal: Goal) -> Iterator[Term]:
-        """Terms for the rows that `members` marks."""
-        fresh, outside = members.copy(), ~members
+    def cover(self, fresh: Array, outside: Array, goal: Goal) -> Iterator[tuple[Term, Array]]:
+        """Terms and their rows, until none is `fresh`. The caller unmarks the rows covered."""
         others = np.flatnonzero(outside)
-        others_histogram = self._histogram(others)
-        while len(own := np.flatnonzero(fresh)) >= goal.min_support and len(self._owner):
-            term = self._grow(own, others, others_histogram, goal)
-            if not term:
+        others_histogram, left = self._histogram(others), len(fresh) + 1
+        while goal.min_support <= len(own := np.flatnonzero(fresh)) < left and len(self._owner):
+            if not (term := self._grow(own, others, others_histogram, goal)):
                 return
-            fresh[self._tune(term, fresh, outside, goal)] = False
-            yield term
+            left = len(own)
+            yield term, self.tune(term, fresh, outside, goal)
 
     def _histogram(self, rows: Array) -> Array:
         """Rows by slot. A long list is judged by its start, so that a step costs little."""
@@ -124,7 +129,7 @@ class Coverer:
         index = int(self._owner[run])
         return index, slots[self._starts[index] : self._starts[index + 1]]
 
-    def _tune(self, term: Term, fresh: Array, outside: Array, goal: Goal) -> Array:
+    def tune(self, term: Term, fresh: Array, outside: Array, goal: Goal) -> Array:
         """Move or drop each condition, given the others. Returns the rows matched in the end."""
         failing = {index: unmet(self._bins[index], accepted) for index, accepted in term.items()}
         failures = np.zeros(len(fresh), np.uint8)

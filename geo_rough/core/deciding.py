@@ -4,7 +4,7 @@ A row's outcome is one small number, `4 * rule position + region`. Its class, CF
 are look-ups in `Outcomes`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +14,12 @@ from .matching import Matcher, any_bit, first_bits, pack_bits
 from .rules import CategoryScale, RuleSet
 
 REGIONS = ("positive", "boundary", "partial", "unclassified")
-POSITIVE, BOUNDARY, PARTIAL, UNCLASSIFIED = range(4)
+POSITIVE, BOUNDARY, PARTIAL, UNCLASSIFIED, SMOOTHED = range(5)
+REGION_NAMES = (*REGIONS, "smoothed")
+"""The last is for cells whose class a majority filter has changed."""
 
 FARTHEST = 1.0
 """A row farther than this from every rule stays unclassified."""
-_VOTE_REACH = 0.02
 _CACHED_COSTS = 1 << 17
 
 
@@ -30,28 +31,59 @@ class Outcomes:
     certainty: Array
     rule: Array
     region: Array
+    lower: Array
+    upper: Array
+    """With ordered classes, the bounds that certain rules set. Otherwise the class."""
+
+    def __len__(self) -> int:
+        return len(self.region)
 
     @property
     def region_names(self) -> Array:
-        return np.asarray(np.array(REGIONS)[self.region])
+        return np.asarray(np.array(REGION_NAMES)[self.region])
 
     @staticmethod
     def of(rules: RuleSet) -> "Outcomes":
         region = np.tile(np.arange(4), len(rules))
         decided = region != UNCLASSIFIED
+        classes = np.where(decided, np.repeat([rule.concludes[0] for rule in rules], 4), -1)
         return Outcomes(
-            classes=np.where(decided, np.repeat([rule.concludes[0] for rule in rules], 4), -1),
+            classes=classes,
             certainty=np.where(region < PARTIAL, np.repeat([rule.cf for rule in rules], 4), np.nan),
             rule=np.where(decided, np.repeat([rule.id for rule in rules], 4), 0),
             region=region,
+            lower=classes,
+            upper=classes,
         )
+
+    def with_smoothed(self, classes: int) -> "Outcomes":
+        """One more outcome for each class, which no rule stands behind."""
+        codes = np.arange(classes)
+        more = (
+            codes,
+            codes * np.nan,
+            codes * 0,
+            codes * 0 + SMOOTHED,
+            codes * 0 - 1,
+            codes * 0 - 1,
+        )
+        return Outcomes(*map(np.append, vars(self).values(), more))
+
+
+def nearness(distances: Array, reach: float) -> tuple[Array, Array]:
+    """Weights that fall by a factor of e for each `reach`, and each row's least distance."""
+    least = np.take_along_axis(distances, distances.argmin(axis=1)[:, None], axis=1)
+    weights = least - distances
+    weights *= np.float32(1 / reach)
+    # The floor keeps exp away from denormal numbers, which are slow.
+    return np.exp(np.maximum(weights, np.float32(-60), out=weights), out=weights), least[:, 0]
 
 
 class BestRule:
     """The first rule that holds decides. Where none does, nearby rules vote if `partial`."""
 
     def __init__(self, rules: RuleSet, matcher: Matcher, *, partial: bool = True) -> None:
-        self._matcher, self._partial = matcher, partial
+        self._matcher, self._partial, self._reach = matcher, partial, rules.reach
         self._classes = np.array([rule.concludes[0] for rule in rules])
         self._certain = rules.certain_flags
         other_class = np.arange(len(rules.classes))[:, None] != self._classes
@@ -62,33 +94,44 @@ class BestRule:
         trust = [rule.stated or (rule.support + 0.5) / (sum(rule.counts) + 2) for rule in rules]
         self._voices = (~other_class * np.square(trust)).astype(np.float32)
         self._outsiders = np.where(other_class, np.inf, 0).astype(np.float32)
+        self.outcomes, self.width = Outcomes.of(rules), self._rivals.shape[1]
+        """`width` is the number of words that a row takes."""
+        self.nothing = UNCLASSIFIED
+        """The outcome of a row that is unclassified."""
 
-    def __call__(self, bins: Sequence[Array]) -> Array:
+    def matched(self, bins: Sequence[Array]) -> tuple[Array, Array]:
+        """Each row's deciding rule or -1, and whether a certain rule of another class holds."""
         words = self._matcher.holding(bins)
         rule = first_bits(words)
-        unmatched = rule < 0
         words &= self._rivals.take(self._classes.take(rule), axis=0)
-        disputed = any_bit(words)
+        return rule, any_bit(words)
+
+    def informed(self, bins: Sequence[Array]) -> Array:
+        """Whether anything is known of each row."""
+        pairs = zip(bins, self._first_unknown, strict=True)
+        return np.asarray(np.logical_or.reduce([codes < unknown for codes, unknown in pairs]))
+
+    def _distances(self, bins: Sequence[Array], unmatched: Array) -> Iterator[tuple[Array, Array]]:
+        """Runs of the rows that the closest rules are to decide, with their distances."""
+        rows = np.flatnonzero(unmatched & self.informed(bins)) if self._partial else unmatched[:0]
+        step = max(_CACHED_COSTS // len(self._classes), 1)
+        for start in range(0, len(rows), step):
+            part = rows[start : start + step]
+            yield part, self._matcher.distances([codes[part] for codes in bins])
+
+    def __call__(self, bins: Sequence[Array]) -> Array:
+        rule, disputed = self.matched(bins)
         outcome: Array = 4 * rule + (disputed | ~self._certain.take(rule))
-        outcome[unmatched] = UNCLASSIFIED
-        if self._partial:
-            known = (
-                codes < unknown for codes, unknown in zip(bins, self._first_unknown, strict=True)
-            )
-            rows = np.flatnonzero(unmatched & np.logical_or.reduce(list(known)))
-            step = max(_CACHED_COSTS // len(self._classes), 1)
-            for start in range(0, len(rows), step):
-                part = rows[start : start + step]
-                distances = self._matcher.distances([codes[part] for codes in bins])
-                near = distances.min(axis=1) <= FARTHEST
-                outcome[part] = np.where(near, 4 * self.closest(distances) + PARTIAL, UNCLASSIFIED)
+        outcome[unmatched := rule < 0] = UNCLASSIFIED
+        for rows, distances in self._distances(bins, unmatched):
+            found, least = self.closest(distances)
+            outcome[rows] = np.where(least <= FARTHEST, found, UNCLASSIFIED)
         return outcome
 
-    def closest(self, distances: Array) -> Array:
-        """For each row, the nearest rule of the class that wins the vote."""
-        # The floor keeps exp away from denormal numbers, which are slow.
-        weights = distances.min(axis=1, keepdims=True) - distances
-        weights *= np.float32(1 / _VOTE_REACH)
-        np.exp(np.maximum(weights, np.float32(-60), out=weights), out=weights)
+    def closest(self, distances: Array) -> tuple[Array, Array]:
+        """The outcome of the winning class's nearest rule, and the least distance."""
+        weights, least = nearness(distances, self._reach)
         winner = np.einsum("ij,kj->ik", weights, self._voices).argmax(axis=1)
-        return np.asarray((distances + self._outsiders.take(winner, axis=0)).argmin(axis=1))
+        return 4 * (distances + self._outsiders.take(winner, axis=0)).argmin(
+            axis=1
+        ) + PARTIAL, least

@@ -108,7 +108,9 @@ def exact_rules(
     counted = [rule for rule in counted if rule.support >= (settings.min_support or 1)]
     counted.sort(key=lambda rule: (-rule.cf, -rule.support))
     rules = RuleSet(tuple(counted), table.classes, {}, settings.admissible_error)
-    rules = (rules.certain() if settings.rules == "certain" else rules).renumbered()
+    rules = rules.certain() if settings.rules == "certain" else rules
+    strongest = sorted(range(len(rules)), key=lambda place: -rules[place].support)
+    rules = rules.picked(sorted(strongest[: settings.max_rules])).renumbered()
     if not rules:
         raise NoRuleError(f"{settings.method} finds no such rule; add attributes, or raise beta")
     return reduct, replace(rules, scales=used_scales(rules, table, scales, scales))

@@ -1,26 +1,91 @@
 """From a knowledge table to its reduct and rules."""
 
-import zlib
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..errors import NoRuleError
 from ..progress import SILENT, Progress
-from .columns import Array, Column
+from .columns import Array
+from .conditional import rules_given
 from .discretize import Bins
+from .dominance import with_criteria
+from .ensemble import ensemble_rules
 from .exact_rules import exact_rules
-from .rules import CategoryScale, Rule, RuleSet, Scale
-from .scales import condition_on, scales_of, used_scales
-from .screening import choose_reduct, coarse_codes
-from .search import Search, find_rules
+from .ordered_rules import union_rules
+from .ordering import decision_list
+from .rules import Decider, Rule, RuleSet
+from .sampling import Binned, Sample
+from .scales import scales_of, used_scales
+from .screening import choose_reduct, coarse_codes, telling_attributes
+from .search import Search, as_rule, least_support
 from .settings import Settings
 from .table import KnowledgeTable
 
-_MARGIN_RULES = 1.75
-_ROWS_TO_SHAKE, _FEWEST_CUTS_TO_SHAKE = 500, 8
-_SEPARABLE_ERROR, _MARGIN_COST, _MARGIN_COST_OF_CLASS = 0.01, 0.002, 0.03
+VOTE_REACH = 0.04
+_SPARE_RULES, _MOST_TRIES = 1.25, 5
+
+
+@dataclass(frozen=True)
+class Learner:
+    binned: Binned
+    settings: Settings
+    fixed: Collection[str]
+    priors: Mapping[str, float]
+    telling: list[str]
+    progress: Progress
+
+    @staticmethod
+    def of(
+        table: KnowledgeTable,
+        settings: Settings,
+        bins: Mapping[str, Bins],
+        priors: Mapping[str, float],
+        progress: Progress,
+    ) -> "Learner":
+        binned = Binned(
+            table,
+            scales_of(table, bins, progress),
+            settings.shake / (2 if settings.ensemble else 1),
+        )
+        telling = telling_attributes(table, binned.scales, binned.bins, bins)
+        return Learner(binned, settings, bins, priors, telling, progress)
+
+    @property
+    def weights(self) -> Array:
+        return self.binned.class_weights(1.0 if self.settings.balance else self.settings.leaning)
+
+    def coarse(self, table: KnowledgeTable, bins: Mapping[str, Array]) -> dict[str, Array]:
+        scales = {name: self.binned.scales[name] for name in self.telling}
+        return coarse_codes(table, scales, bins, self.fixed, self.settings.coarse_bins)
+
+    def reduct(self, sample: Sample) -> list[str]:
+        decision = self.binned.table.select([]).take(sample.rows)
+        studied = replace(decision, counts=np.ones(len(sample.rows), np.int64))
+        coarse = self.coarse(studied, sample.bins)
+        return choose_reduct(studied, coarse, self.priors, self.progress.quiet())
+
+    def rule_list(self) -> tuple[Collection[str], list[Rule]]:
+        binned, settings, weights = self.binned, self.settings, self.weights
+        sample = binned.studied(weights)
+        if not (reduct := self.reduct(sample)):
+            return reduct, []
+        search, totals = Search(binned, sample, reduct, settings), binned.totals.tolist()
+        most, scale = settings.most_rules, 1.0
+        # Fewer, wider rules do better than the best few of many.
+        for _ in range(_MOST_TRIES):
+            supports = [least_support(settings, each, sum(totals), scale) for each in totals]
+            codes = self.progress.track("Learning rules", range(len(totals)), len(totals))
+            found = [f for c in codes for f in search.cover((c,), supports[c], self.progress)]
+            count = len(decision_list(found, binned, weights, supports, len(found)))
+            if count <= _SPARE_RULES * most or not settings.max_rules or settings.min_support:
+                break
+            scale *= (count / most) ** 1.2
+        return reduct, [
+            as_rule(f, binned) for f in decision_list(found, binned, weights, supports, most)
+        ]
 
 
 def induce(
@@ -32,69 +97,34 @@ def induce(
     progress: Progress = SILENT,
 ) -> tuple[list[str], RuleSet]:
     """The reduct, and rules on its attributes. Attributes in `bins` get no other cuts."""
-    fixed = bins or {}
+    fixed, priors = bins or {}, weights or {}
     if settings.method != "covering":
-        return exact_rules(table, settings, fixed, weights or {}, progress)
-    scales = scales_of(table, fixed, progress)
-    binned = {name: scale.bins(table.columns[name]) for name, scale in scales.items()}
-
-    def search(seen: Mapping[str, Array]) -> Search:
-        coarse = coarse_codes(table, scales, seen, fixed, settings.coarse_bins)
-        reduct = choose_reduct(table, coarse, weights or {}, progress)
-        return find_rules(
-            table, {name: scales[name] for name in reduct}, seen, binned, settings, progress
+        return exact_rules(table, settings, fixed, priors, progress)
+    decider: Decider = "vote" if settings.ensemble else "first"
+    empty = RuleSet((), table.classes, {}, settings.admissible_error, reach=VOTE_REACH)
+    if settings.given:
+        apart = replace(settings, given=None)
+        learn = partial(induce, settings=apart, bins=fixed, weights=priors, progress=progress)
+        return rules_given(table, settings.given, learn, replace(empty, decider=decider), fixed)
+    table, sides = with_criteria(table, settings.gain, settings.cost)
+    learner = Learner.of(table, settings, fixed, priors, progress)
+    reduct: Collection[str]
+    if sides:
+        reduct, decider = sorted({*learner.telling, *sides}), "dominance"
+        found = union_rules(learner.binned, learner.weights, reduct, sides, settings, progress)
+    elif settings.ensemble:
+        reduct, found = ensemble_rules(
+            learner.binned, learner.weights, settings, learner.reduct, progress
         )
-
-    found = search(binned)
-    if not found.rules:
+    else:
+        reduct, found = learner.rule_list()
+    rules = replace(empty, rules=tuple(found), decider=decider)
+    if not rules:
         raise NoRuleError(
             f"no rule can be learned: none of the attributes tells the classes of "
             f"{table.target!r} apart; add attributes, or lower min_support"
         )
-    sizes = np.bincount(table.outcomes(), table.counts).astype(int)
-    # Tidy training polygons can be parted in many ways, some by a hair that new cells will cross.
-    # Rules learned on shaken values need a margin. They are preferred if they fit about as well.
-    if (
-        settings.shake
-        and found.errors.sum() <= _SEPARABLE_ERROR * sizes.sum()
-        and len(table) >= _ROWS_TO_SHAKE
-    ):
-        shaken = {
-            name: _shaken(table.columns[name], scale, binned[name], settings.shake)
-            for name, scale in scales.items()
-        }
-        if _about_as_good(wide := search(shaken), found, sizes):
-            found = wide
-    rules, totals = [], tuple(sizes.tolist())
-    for number, each in enumerate(found.rules, 1):
-        premise = tuple(
-            condition_on(name, scales[name], np.flatnonzero(mask).tolist())
-            for name, mask in each.term.items()
-        )
-        rules.append(Rule(number, premise, (each.code,), tuple(each.counts.tolist()), totals))
-    learned = RuleSet(tuple(rules), table.classes, {}, settings.admissible_error)
-    if settings.rules == "certain" and not (learned := learned.certain().renumbered()):
+    if not (rules := (rules.certain() if settings.rules == "certain" else rules).renumbered()):
         raise NoRuleError("no rule is certain; raise beta, or keep the possible rules too")
-    in_order = [name for name in table.columns if name in found.reduct]
-    return in_order, replace(learned, scales=used_scales(learned, table, scales, fixed))
-
-
-def _about_as_good(new: Search, old: Search, sizes: Array) -> bool:
-    """A sharp threshold has no margin, and shaking it only breaks its rule into pieces."""
-    lost = new.errors - old.errors
-    as_right = (
-        lost.sum() <= _MARGIN_COST * sizes.sum() and (lost <= _MARGIN_COST_OF_CLASS * sizes).all()
-    )
-    return bool(as_right) and len(new.rules) <= _MARGIN_RULES * len(old.rules)
-
-
-def _shaken(column: Column, scale: Scale, bins: Array, share: float) -> Array:
-    """Bins after noise of a share of the spread. Categories, and few values, swap rows instead."""
-    # The bins are the seed, so that twin attributes stay twins.
-    random = np.random.RandomState(zlib.crc32(bins.tobytes()))
-    if isinstance(scale, CategoryScale) or len(scale.cuts) < _FEWEST_CUTS_TO_SHAKE:
-        return np.where(random.rand(len(bins)) < share / 2, random.permutation(bins), bins)
-    values = column.floats().astype(np.float64)
-    finite = values[np.isfinite(values)]
-    spread = finite.clip(*np.quantile(finite, [0.01, 0.99])).std() if len(finite) else 0
-    return scale.bins(Column(values + share * spread * random.standard_normal(len(values))))
+    scales = used_scales(rules, table, learner.binned.scales, fixed)
+    return [name for name in table.columns if name in reduct], replace(rules, scales=scales)

@@ -8,12 +8,13 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..errors import InputError, find_name, listing, outline, warn
+from .classifier import decider_of
 from .columns import Array, Category, Column, number_in, spell
-from .deciding import BOUNDARY, FARTHEST, PARTIAL, REGIONS, UNCLASSIFIED, BestRule, Outcomes
+from .deciding import BOUNDARY, FARTHEST, PARTIAL, REGIONS, UNCLASSIFIED
 from .matching import Matcher, gaps_of
 from .rule_tree import RuleTree
 from .rules import CategoryScale, Condition, Rule, RuleSet, Scale
-from .written import find_value
+from .values import find_value
 
 Search = Literal["exact", "ahc", "mahc"]
 Facts = Mapping[str, Category | None]
@@ -69,10 +70,11 @@ class Reasoner:
     ) -> None:
         """`others` are attributes that a fact may name although no rule tests them."""
         self._others = set(map(outline, others))
-        self.rules, self._outcomes = rules, Outcomes.of(rules)
+        self.rules = rules
         self._matcher, self._names = Matcher(rules), {outline(name): name for name in rules.scales}
-        self._decider = BestRule(rules, self._matcher)
-        self._classes = np.array([rule.concludes[0] for rule in rules])
+        self._decider = decider_of(rules.renumbered(), self._matcher, partial=False)
+        self._outcomes = self._decider.outcomes
+        self._classes = np.array([rule.named for rule in rules])
         self._support = np.array([rule.support + 1 for rule in rules])
         self.tree = None
         if (search := find_name(search, get_args(Search), "search", "inference")) != "exact":
@@ -122,23 +124,27 @@ class Reasoner:
         # A rule that tests none of the facts has nothing to say.
         relevant = self._tested[known].any(axis=0) & (against <= FARTHEST)
         if not relevant.any():
-            outcome = UNCLASSIFIED
-        elif self.tree is not None:
+            return self._answer(-1, UNCLASSIFIED, gaps, known, against == 0)
+        if self.tree is not None:
             position = self.nearest(bins, coverage)
-            whole = BOUNDARY - self.rules.certain_flags[position]
-            outcome = 4 * position + (PARTIAL if distances[position] else whole)
-        elif distances.all():
+            region = (
+                PARTIAL if distances[position] else BOUNDARY - self.rules.certain_flags[position]
+            )
+            return self._answer(position, region, gaps, known, against == 0)
+        outcome = self._decider([np.array([place]) for place in bins.values()])[0]
+        if self._outcomes.region[outcome] >= PARTIAL:
             voters = np.where(self._tested[known].any(axis=0), distances, np.float32(1e6))
-            outcome = 4 * int(self._decider.closest(voters[None])[0]) + PARTIAL
-        else:
-            outcome = int(self._decider([np.array([place]) for place in bins.values()])[0])
-        return self._answer(outcome, gaps, known, against == 0)
+            outcome = self._decider.closest(voters[None])[0][0]
+        position, region = self._outcomes.rule[outcome] - 1, self._outcomes.region[outcome]
+        return self._answer(position, region, gaps, known, against == 0)
 
-    def _answer(self, outcome: int, gaps: Array, known: Array, possible: Array) -> Answer:
-        names, (position, region) = list(self.rules.scales), divmod(outcome, 4)
+    def _answer(
+        self, position: int, region: int, gaps: Array, known: Array, possible: Array
+    ) -> Answer:
+        names = list(self.rules.scales)
         if region < PARTIAL:
-            # Only an earlier rule of another class can still take over.
-            possible[position:] = False
+            # Only a rule of another class can still take over, and in a list only an earlier one.
+            possible[position:] &= self.rules.decider != "first"
             possible &= self._classes != self._classes[position]
         worth = self._tested @ (possible * self._support).astype(np.float32) * ~known
         if region == PARTIAL and possible[position]:
@@ -152,11 +158,10 @@ class Reasoner:
             place = names.index(condition.attribute)
             state = "met" if not gaps[place, position] else "failed" if known[place] else "unknown"
             states[state].append(condition)
-        certainty = float(self._outcomes.certainty[outcome])
         return Answer(
-            self.rules.classes[rule.concludes[0]],
+            self.rules.classes[rule.named],
             rule,
-            None if np.isnan(certainty) else certainty,
+            None if region == PARTIAL or np.isnan(rule.cf) else rule.cf,
             REGIONS[region],
             measure_next=wanted,
             **{state: tuple(conditions) for state, conditions in states.items()},

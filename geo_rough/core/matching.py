@@ -1,5 +1,6 @@
 """Rules compiled to tables: which rules hold for a row, and how far it is from each."""
 
+import copy
 import functools
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from .rules import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule
 WRONG_CATEGORY = 0.3
 UNKNOWN_VALUE = 0.15
 _LEAST_GAP = 1e-4
+_OUT_OF_REACH = 100
 _FEW_WORDS = 4
 
 
@@ -19,6 +21,16 @@ def pack_bits(flags: Array) -> Array:
     padded = np.zeros((len(flags), -(-flags.shape[1] // 64) * 64), bool)
     padded[:, : flags.shape[1]] = flags
     return np.packbits(padded, axis=1, bitorder="little").view("<u8")
+
+
+def bit_counts(words: Array) -> Array:
+    if hasattr(np, "bitwise_count"):
+        return np.asarray(np.bitwise_count(words))
+    # Before NumPy 2: sums of pairs, then of fours, then of bytes.
+    pairs, fours, eights, ones = (np.uint64(0x0101010101010101 * n) for n in (0x55, 0x33, 0x0F, 1))
+    words = words - (words >> np.uint64(1) & pairs)
+    words = (words & fours) + (words >> np.uint64(2) & fours)
+    return np.asarray((words + (words >> np.uint64(4)) & eights) * ones >> np.uint64(56), np.uint8)
 
 
 def any_bit(words: Array) -> Array:
@@ -51,6 +63,8 @@ def gaps_of(condition: Condition, scale: Scale) -> Array:
     gaps[-1] = UNKNOWN_VALUE
     if isinstance(condition, OneOf) and isinstance(scale, CategoryScale):
         accepted = set(condition.values)
+        if scale.strict:
+            gaps[:] = _OUT_OF_REACH
         gaps[:-2][[value in accepted for value in scale.categories]] = 0
     elif isinstance(condition, Interval) and isinstance(scale, NumericScale):
         edges = np.array([0, *scale.shares, 1])
@@ -78,6 +92,14 @@ class Matcher:
             costs[name][:, places] += gaps_of(condition, rules.scales[name])[:, None]
         self._costs = list(costs.values())
         self._holds = [pack_bits(cost == 0) for cost in self._costs]
+
+    def arranged(self, positions: Array) -> "Matcher":
+        """One whose bits are those of the rules at these positions. -1 never holds."""
+        other = copy.copy(self)
+        other._holds = [
+            pack_bits((cost == 0)[:, positions] & (positions >= 0)) for cost in self._costs
+        ]
+        return other
 
     def holding(self, bins: Sequence[Array]) -> Array:
         """For each row, one bit for each rule that matches in full."""

@@ -41,6 +41,7 @@ class Sentence:
     target: str | None
     decision: str
     cf: float | None
+    votes: int = 1
 
 
 def read_sentences(text: str) -> list[Sentence]:
@@ -102,8 +103,16 @@ class _Line:
         if cf is not None and not 0 < cf <= 1 and "," not in measures[0]:  # type: ignore[index]
             raise InputError(f"a CF is above 0 and at most 1, unlike {cf:g}")
         target, _, label = decision[: measures.start() if measures else None].rpartition("=")
+        votes = re.search(r" ([1-9]\d{0,2}) votes?\)", measures[0]) if measures else None
         phrases = tuple(map(self._remembered, parts))
-        return Sentence(number, phrases, self._word(target) or None, self._word(label), cf)
+        return Sentence(
+            number,
+            phrases,
+            self._word(target) or None,
+            self._word(label),
+            cf,
+            int(votes[1]) if votes else 1,
+        )
 
     def _remembered(self, text: str) -> Phrase:
         if "\0" in text:

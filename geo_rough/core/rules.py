@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from ..errors import find_name
+from ..errors import InputError, find_name
 from .approximations import lower
 from .columns import Array, Category, Column, look_up, spell
 from .cuts import bin_numbers
 
-MOST_RULES = 250_000
+MOST_RULES, MOST_ORDERED_CLASSES = 250_000, 20
+Decider: TypeAlias = Literal["first", "vote", "dominance"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,13 @@ class Rule:
     """For each class, all its objects."""
     stated: float | None = None
     """The CF that a person gave it, where there was no table to count on."""
+    votes: int = 1
+    """In an ensemble, the rule sets that found it."""
+
+    @property
+    def named(self) -> int:
+        """The class in its THEN part. For "at least" and "at most", that is the bound."""
+        return self.concludes[0] or self.concludes[-1]
 
     @property
     def support(self) -> int:
@@ -121,6 +130,8 @@ class NumericScale:
 @dataclass(frozen=True)
 class CategoryScale:
     categories: tuple[Category, ...]
+    strict: bool = False
+    """Whether a rule for one category says nothing of any other."""
 
     @property
     def size(self) -> int:
@@ -155,6 +166,9 @@ class RuleSet:
     row_name: str = "row"
     names: tuple[str, ...] = ()
     """A name for each class, where the classes are codes."""
+    decider: Decider = "first"
+    reach: float = 0.02
+    """The distance over which a nearby rule's voice falls by a factor of e."""
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -187,10 +201,22 @@ class RuleSet:
         return replace(self, rules=tuple(self.rules[position] for position in positions))
 
     def renumbered(self) -> Self:
+        if all(rule.id == number for number, rule in enumerate(self, 1)):
+            return self
         return replace(self, rules=tuple(replace(r, id=n) for n, r in enumerate(self, 1)))
 
     def concluded_by(self, words: str) -> tuple[int, ...]:
         """The classes that a rule's THEN part names, by name or by code."""
         codes = {spell(label): code for code, label in enumerate(self.classes)}
         codes |= {name: code for code, name in enumerate(self.class_names)}
-        return (codes[find_name(words, codes, "class", "the model")],)
+        if self.decider != "dominance":
+            return (codes[find_name(words, codes, "class", "the model")],)
+        if not (side := re.fullmatch(r"(?i)at (?:(least)|most) (.+)", words)):
+            raise InputError(
+                f"with ordered classes, write THEN at least {words} or at most {words}"
+            )
+        code = codes[find_name(side[2], codes, "class", "the model")]
+        union = tuple(range(code, len(self.classes)) if side[1] else range(code + 1))
+        if len(union) == len(self.classes):
+            raise InputError(f"every class is {words}, so the rule says nothing")
+        return union

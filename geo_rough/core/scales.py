@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import InputError
-from ..progress import Progress
+from ..progress import Progress, map_large
 from .columns import Array
 from .cuts import candidate_cuts
 from .discretize import Bins, resolve
@@ -21,8 +21,9 @@ def scales_of(
     table: KnowledgeTable, fixed: Mapping[str, Bins], progress: Progress
 ) -> dict[str, Scale]:
     """Ties are settled by name, so that the order of the columns does not matter."""
-    names = progress.track("Choosing cuts", sorted(table.columns), len(table.columns))
-    return {name: scale_of(table, name, fixed.get(name)) for name in names}
+    names = sorted(table.columns)
+    found = map_large(lambda name: scale_of(table, name, fixed.get(name)), names, len(table))
+    return dict(zip(names, progress.track("Choosing cuts", found, len(names)), strict=True))
 
 
 def scale_of(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:
@@ -61,6 +62,16 @@ def conditions_by_attribute(rules: Iterable[Rule]) -> dict[str, set[Condition]]:
 def cuts_in(conditions: Iterable[Condition]) -> set[float]:
     ends = (end for c in conditions if isinstance(c, Interval) for end in (c.above, c.at_most))
     return {end for end in ends if end is not None}
+
+
+def with_cuts_of(rules: Iterable[Rule], scales: Mapping[str, Scale]) -> dict[str, Scale]:
+    """The scales with every cut that the rules use. Bin names do not survive a new cut."""
+    widened = dict(scales)
+    for name, conditions in conditions_by_attribute(rules).items():
+        if isinstance(scale := scales[name], NumericScale):
+            cuts = tuple(sorted({*scale.cuts, *cuts_in(conditions)}))
+            widened[name] = replace(scale, cuts=cuts, labels=scale.labels * (cuts == scale.cuts))
+    return widened
 
 
 def used_scales(

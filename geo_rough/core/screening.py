@@ -71,21 +71,35 @@ def coarse_codes(
     fixed: Collection[str],
     count: int,
 ) -> dict[str, Array]:
-    """Coarse bins of the attributes that tell. Those in `fixed` keep the user's bins."""
+    """At most `count` bins by entropy. Attributes in `fixed` keep the user's."""
+    coarse = {name: bins[name] for name in scales}
+    for name, scale in scales.items():
+        if not isinstance(scale, CategoryScale) and name not in fixed:
+            histogram = class_histogram(bins[name], scale.size, table)[:-1]
+            splits = entropy_splits(histogram, count)
+            if not splits or table.counts.sum() < _ROWS_TO_TEST_QUANTITIES:
+                splits = sorted({*splits, *_even_splits(histogram, 2 * count)})
+            coarse[name] = _merge(bins[name], splits, scale.size)
+    return coarse
+
+
+def telling_attributes(
+    table: KnowledgeTable,
+    scales: Mapping[str, Scale],
+    bins: Mapping[str, Array],
+    fixed: Collection[str],
+) -> list[str]:
+    """Those that tell something about the class, alone or given another. If none does, all."""
     rows = table.counts.sum()
     sample = np.random.RandomState(0).permutation(len(table))[:_PAIR_ROWS]
-    coarse, quartered, telling = {}, {}, []
+    quartered, telling = {}, []
     for name, scale in scales.items():
         histogram = class_histogram(bins[name], scale.size, table)
         if isinstance(scale, CategoryScale) or name in fixed:
-            coarse[name], quartered[name] = bins[name], dense_codes(bins[name][sample])[1]
+            quartered[name] = dense_codes(bins[name][sample])[1]
             tells = rows < _ROWS_TO_TEST_CATEGORIES or _surprise(histogram[None]) > _ALONE_Z
         else:
-            splits = entropy_splits(histogram[:-1], count)
-            tells = bool(splits) or rows < _ROWS_TO_TEST_QUANTITIES
-            if not splits or rows < _ROWS_TO_TEST_QUANTITIES:
-                splits = sorted({*splits, *_even_splits(histogram[:-1], count)})
-            coarse[name] = _merge(bins[name], splits, scale.size)
+            tells = rows < _ROWS_TO_TEST_QUANTITIES or bool(entropy_splits(histogram[:-1], 2))
             quarters = _even_splits(histogram[:-1], 4)
             quartered[name] = _merge(bins[name][sample], quarters, scale.size)
         if tells:
@@ -102,7 +116,7 @@ def coarse_codes(
             f"no attribute tells {table.target!r} better than chance, "
             "so the rules will not hold on new data"
         )
-    return {name: coarse[name] for name in scales if name in telling or not telling}
+    return [name for name in scales if name in telling or not telling]
 
 
 def _even_splits(histogram: Array, count: int) -> list[int]:

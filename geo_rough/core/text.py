@@ -64,7 +64,12 @@ def premise_text(rule: Rule, rules: RuleSet) -> str:
 
 
 def decision_text(rule: Rule, rules: RuleSet) -> str:
-    return _word(rules.class_names[rule.concludes[0]])
+    name = _word(rules.class_names[rule.named])
+    return f"{side_of(rule)} {name}" if rules.decider == "dominance" else name
+
+
+def side_of(rule: Rule) -> str:
+    return "at least" if rule.concludes[0] else "at most"
 
 
 def cf_text(certainty: float) -> str:
@@ -76,7 +81,8 @@ def cf_text(certainty: float) -> str:
 
 def _measures(certainty: float, rule: Rule, rules: RuleSet) -> str:
     rows = f", {counted(rule.support, rules.row_name)}" if rule.stated is None else ""
-    return f"(CF {cf_text(certainty)}{rows})"
+    votes = f", {rule.votes} votes" if rule.votes > 1 else ""
+    return f"(CF {cf_text(certainty)}{rows}{votes})"
 
 
 def rule_text(rule: Rule, rules: RuleSet) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ..errors import InputError, LimitError, find_name, listing, outline, warn
-from .columns import Category, Column, number_in, plain, spell
+from .columns import Column, number_in
 from .counting import Objects
 from .cuts import just_below
 from .reading import Phrase, Sentence
@@ -19,23 +19,10 @@ from .rules import (
     RuleSet,
     Scale,
 )
-from .scales import conditions_by_attribute, cuts_in, scale_of, used_scales
+from .scales import conditions_by_attribute, cuts_in, scale_of, used_scales, with_cuts_of
 from .settings import COVERING_BETA
 from .table import KnowledgeTable
-
-
-def _typed(word: str) -> Category:
-    """As a layer would hold it. A code such as 02139 stays text."""
-    if word.casefold() in ("true", "false"):
-        return word.casefold() == "true"
-    number = number_in(word)
-    return word if number is None or (word[0] == "0" and word[1:2].isdigit()) else plain(number)
-
-
-def find_value(word: str, values: Sequence[Category], what: str, where: str) -> Category:
-    by_spelling = {spell(value): value for value in values}
-    exact = word if word in by_spelling else spell(_typed(word))
-    return by_spelling[find_name(exact, by_spelling, what, where)]
+from .values import find_value, typed
 
 
 def _on_categories(name: str, phrase: Phrase, scale: CategoryScale) -> OneOf:
@@ -115,7 +102,9 @@ def _rules(
         except InputError as error:
             raise InputError(f"line {sentence.line}: {error}") from None
         stated = 1.0 if sentence.cf is None else sentence.cf
-        rules.append(Rule(number, tuple(premise.values()), decision, totals, totals, stated))
+        rules.append(
+            Rule(number, tuple(premise.values()), decision, totals, totals, stated, sentence.votes)
+        )
     return rules
 
 
@@ -124,7 +113,7 @@ def _guessed_scale(phrases: Sequence[Phrase]) -> Scale:
         raise InputError(f"write the values that {phrases[0].name!r} may have, not those it lacks")
     if all(phrase.above is None and phrase.at_most is None for phrase in phrases):
         words = (word for phrase in phrases for word in phrase.words)
-        return CategoryScale(Column.of(map(_typed, words)).categories or ())
+        return CategoryScale(Column.of(map(typed, words)).categories or ())
     unit = next((phrase.unit for phrase in phrases if phrase.unit), "")
     return NumericScale((), (), 0.0, 0.0, unit)
 
@@ -147,8 +136,8 @@ def rule_base(sentences: Sequence[Sentence]) -> RuleSet:
             sentences = [_without_words(each, phrase) for each in sentences]
     scales = {phrases[0].name: _guessed_scale(phrases) for phrases in by_name.values()}
     labels = _first_spellings(sentence.decision for sentence in sentences)
-    classes = Column.of(map(_typed, labels)).categories or ()
-    codes = {word: classes.index(_typed(word)) for word in labels}
+    classes = Column.of(map(typed, labels)).categories or ()
+    codes = {word: classes.index(typed(word)) for word in labels}
     nothing = (0,) * len(classes)
     rules = _rules(sentences, scales, lambda w: (codes[find_name(w, codes, "", "")],), nothing)
     for name, conditions in conditions_by_attribute(rules).items():
@@ -172,20 +161,19 @@ def recounted(sentences: Sequence[Sentence], table: KnowledgeTable, like: RuleSe
     for name, old in like.scales.items():
         if isinstance(old, NumericScale) and isinstance(new := scales[name], NumericScale):
             scales[name] = replace(new, cuts=old.cuts, labels=old.labels)
+        elif isinstance(old, CategoryScale):
+            values = dict.fromkeys((*old.categories, *(table.columns[name].categories or ())))
+            scales[name] = replace(old, categories=tuple(values))
     objects = Objects(table)
     rules = [
         replace(rule, counts=objects.counts(objects.meeting(rule.conditions)), stated=None)
         for rule in _rules(sentences, scales, like.concluded_by, objects.totals)
     ]
-    for name, conditions in conditions_by_attribute(rules).items():
-        if isinstance(scale := scales[name], NumericScale):
-            cuts = tuple(sorted({*scale.cuts, *cuts_in(conditions)}))
-            scales[name] = replace(scale, cuts=cuts, labels=scale.labels * (cuts == scale.cuts))
     if idle := [rule.id for rule in rules if not sum(rule.counts)]:
         warn(f"no training row meets rule {listing(idle)}, so it has no CF")
     if wrong := [rule.id for rule in rules if sum(rule.counts) and not rule.support]:
         warn(f"rule {listing(wrong)} is wrong on every training row that meets it")
-    in_order = {name: scales[name] for name in sorted(scales)}
+    in_order = with_cuts_of(rules, {name: scales[name] for name in sorted(scales)})
     return replace(
         like, rules=tuple(rules), scales=used_scales(rules, table, in_order, like.scales)
     )

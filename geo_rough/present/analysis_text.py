@@ -37,8 +37,34 @@ def wang_bian_rows(steps: Mapping[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
+def _reducts_text(found: Mapping[str, Any], most: int | None) -> str:
+    reducts = found["reducts"]
+    title = f"All reducts ({len(reducts):,}):" if found["all_reducts"] else "One reduct:"
+    rest = [f"and {len(reducts) - most:,} more"] if most and most < len(reducts) else []
+    return "\n".join([title, *map(set_text, reducts[:most]), *rest]) if reducts else ""
+
+
+def ordered_analysis_text(found: Mapping[str, Any], most_reducts: int | None = None) -> str:
+    breaking = found["violations"]
+    lines = {
+        "Table": counted(found["rows"], "row"),
+        "β": f"{found['beta']:g}",
+        "Quality": cell_text(found["dependency"]),
+        "Core": "not computed" if found["core"] is None else set_text(found["core"]),
+        "Breaking": f"{counted(len(breaking), 'row')} that dominate a higher class, or the reverse",
+    }
+    worst = f"The worst of those:\n{table_text(breaking[:_SHOWN_STEPS])}" if breaking else ""
+    parts = (
+        summary_text(lines),
+        table_text(found["unions"]),
+        _reducts_text(found, most_reducts),
+        worst,
+    )
+    return "\n\n".join(filter(None, parts))
+
+
 def analysis_text(found: Mapping[str, Any], most_reducts: int | None = None) -> str:
-    curve, reducts = found["dependency_curve"], found["reducts"]
+    curve = found["dependency_curve"]
     steps = listing((f"{gamma:.3f} from {beta:.4g}" for beta, gamma in curve), _SHOWN_STEPS)
     lines = {
         "Table": f"{counted(found['rows'], 'row')} in {counted(found['granules'], 'granule')}",
@@ -54,11 +80,7 @@ def analysis_text(found: Mapping[str, Any], most_reducts: int | None = None) -> 
         lines = {key: lines[key] for key in ("Table", "Core", "Best reduct")}
     attributes = [row | {"cuts": row["cuts"] or ""} for row in found["attributes"]]
     parts = [summary_text(lines), table_text(attributes), table_text(found["classes"])]
-    if reducts:
-        title = f"All reducts ({len(reducts):,}):" if found["all_reducts"] else "One reduct:"
-        shown = reducts[:most_reducts]
-        rest = [f"and {len(reducts) - len(shown):,} more"] * (len(shown) < len(reducts))
-        parts.append("\n".join([title, *map(set_text, shown), *rest]))
+    parts.append(_reducts_text(found, most_reducts))
     if steps := found["wang_bian"]:
         title = (
             f"Wang and Bian: dropped {set_text(steps['dropped'])}, kept {set_text(steps['reduct'])}"
@@ -75,7 +97,7 @@ def answer_data(answer: Answer, rules: RuleSet) -> dict[str, Any]:
     }
     return {
         "decision": answer.decision,
-        **({"name": rule and rules.names[rule.concludes[0]]} if rules.names else {}),
+        **({"name": rule and rules.names[rule.named]} if rules.names else {}),
         "cf": answer.cf,
         "uncertain": answer.uncertain,
         "region": answer.region,
@@ -91,7 +113,7 @@ def answer_text(answer: Answer, rules: RuleSet) -> str:
     if rule:
         sure = f"CF {cf_text(rule.cf)}, {answer.region}"
         how = "uncertain: no rule matches in full" if answer.uncertain else sure
-        decision = f"{rules.class_names[rule.concludes[0]]} ({how})"
+        decision = f"{rules.class_names[rule.named]} ({how})"
     return summary_text(
         {
             "Decision": decision,

@@ -6,10 +6,37 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.columns import Array
+from ..core.rules import RuleSet
+
 Colour: TypeAlias = tuple[int, int, int]
 
 UNCLASSIFIED_COLOUR = (40, 40, 40)
-REGION_COLOURS = ((215, 232, 240), (253, 184, 99), (202, 50, 50), UNCLASSIFIED_COLOUR)
+REGION_COLOURS = (
+    (215, 232, 240),
+    (253, 184, 99),
+    (202, 50, 50),
+    UNCLASSIFIED_COLOUR,
+    (153, 112, 171),
+)
+CERTAINTY_RAMP = {
+    0.0: (103, 0, 31),
+    0.5: (214, 96, 77),
+    0.75: (253, 219, 149),
+    0.9: (146, 197, 222),
+    1.0: (33, 102, 172),
+}
+SCORE_RAMP = {
+    0.0: (255, 250, 214),
+    0.25: (254, 217, 118),
+    0.5: (253, 141, 60),
+    0.75: (227, 26, 28),
+    1.0: (110, 0, 38),
+}
+_ORDER_RAMP = {0.0: (247, 244, 190), 0.35: (143, 205, 150), 0.7: (44, 143, 160), 1.0: (37, 52, 128)}
 
 # People expect water to be blue, so the commonest land-cover words keep their usual colour.
 _BY_WORD = {
@@ -28,6 +55,9 @@ _DISTINCT = (
     *((78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161)),
     *((237, 201, 72), (118, 183, 178), (156, 117, 95), (255, 157, 167), (150, 150, 150)),
 )
+
+
+NUMBERED_MARK = '<MDI key="GEO_ROUGH_CODES">numbered</MDI>'
 
 
 class Entry(NamedTuple):
@@ -58,6 +88,34 @@ def class_colours(names: Sequence[str]) -> list[Colour]:
     return [usual.get(index) or spare.pop(0) for index in range(len(names))]
 
 
+def on_ramp(ramp: Mapping[float, Colour], values: ArrayLike) -> Array:
+    """Red, green and blue, along a last axis, for values from 0 to 1."""
+    channels = [np.interp(values, list(ramp), each) for each in zip(*ramp.values(), strict=True)]  # type: ignore[arg-type]
+    return np.asarray(np.rint(np.stack(channels, axis=-1)), np.uint8)
+
+
+def along(ramp: Mapping[float, Colour], count: int) -> list[Colour]:
+    return [(r, g, b) for r, g, b in on_ramp(ramp, np.linspace(0, 1, count)).tolist()]
+
+
+def class_entries(rules: RuleSet) -> list[Entry]:
+    names = rules.class_names
+    colours = (
+        along(_ORDER_RAMP, len(names)) if rules.decider == "dominance" else class_colours(names)
+    )
+    return list(map(Entry, names, colours))
+
+
+def rule_colours(rules: RuleSet) -> list[Colour]:
+    """Shades of a class's colour tell its rules apart."""
+    colours = np.array([entry.colour for entry in class_entries(rules)])[[r.named for r in rules]]
+    shades = 0.7 + np.array([rule.id for rule in rules]) * 0.382 % 0.5
+    return [
+        (r, g, b)
+        for r, g, b in np.rint(colours * shades[:, None]).clip(0, 255).astype(int).tolist()
+    ]
+
+
 def _around_the_wheel(step: int) -> Colour:
     red, green, blue = colorsys.hsv_to_rgb(
         step * 0.618 % 1, 0.45 + step % 3 * 0.2, 0.95 - step % 2 * 0.3
@@ -67,12 +125,15 @@ def _around_the_wheel(step: int) -> Colour:
 
 def content_mark(content: str) -> str:
     """Says that a raster is ours, and what it holds."""
-    return f'<MDI key="GEO_ROUGH">{content}</MDI>'
+    return f'<MDI key="GEO_ROUGH">{html.escape(content)}</MDI>'
 
 
-def auxiliary_xml(content: str, legend: Mapping[int, Entry]) -> str:
+def auxiliary_xml(content: str, legend: Mapping[int, Entry], numbered: bool) -> str:
     """The text of `NAME.tif.aux.xml`. QGIS shows a raster with this table as labelled classes."""
-    lines = ["<PAMDataset>", f"<Metadata>{content_mark(content)}</Metadata>"]
+    lines = [
+        "<PAMDataset>",
+        f"<Metadata>{content_mark(content)}{NUMBERED_MARK * numbered}</Metadata>",
+    ]
     if legend:
         lines += ['<PAMRasterBand band="1">', '<GDALRasterAttributeTable tableType="thematic">']
         # The numbers are GDAL's GDALRATFieldType and GDALRATFieldUsage.
@@ -86,3 +147,18 @@ def auxiliary_xml(content: str, legend: Mapping[int, Entry]) -> str:
             lines.append(f'<Row index="{index}">{cells}</Row>')
         lines += ["</GDALRasterAttributeTable>", "</PAMRasterBand>"]
     return "\n".join([*lines, "</PAMDataset>", ""])
+
+
+def names_in(auxiliary: str) -> dict[int, str]:
+    """The class names in a raster's auxiliary XML: its attribute table, or else its categories."""
+    uses = re.findall(r"<Type[^>]*>(\d+)</Type>\s*<Usage[^>]*>(\d+)</Usage>", auxiliary)
+    value = next((n for n, (_, usage) in enumerate(uses) if usage == "5"), 0)
+    name = next((n for n, (kind, _) in enumerate(uses) if kind == "2"), None)
+    rows = [re.findall(r"<F(?:>([^<]*)</F| ?/)>", row) for row in auxiliary.split("<Row ")[1:]]
+    found = dict(enumerate(re.findall(r"<Category(?:>([^<]*)</Category| ?/)>", auxiliary)))
+    if name is not None:
+        whole = (
+            row for row in rows if len(row) == len(uses) and re.fullmatch(r"-?\d+", row[value])
+        )
+        found = {int(row[value]): row[name] for row in whole}
+    return {code: html.unescape(text) for code, text in found.items() if text}

@@ -7,14 +7,15 @@ from typing import Any, Literal, get_args
 
 from ..core.columns import Column
 from ..core.rules import Rule, RuleSet
-from ..core.text import inverse_text, premise_text, rule_text, rules_text
+from ..core.text import inverse_text, premise_text, rule_text, rules_text, side_of
 from ..errors import find_name
 from ..records import to_data
 from .expressions import case_expression
+from .rule_style import GEOMETRIES, rule_style
 from .spreadsheet import as_text
 from .summaries import json_text, without_nan
 
-RuleFormat = Literal["text", "inverse", "csv", "json", "sql", "qgis"]
+RuleFormat = Literal["text", "inverse", "csv", "json", "sql", "qgis", "qml"]
 
 
 def rule_row(rule: Rule, rules: RuleSet) -> dict[str, Any]:
@@ -22,12 +23,14 @@ def rule_row(rule: Rule, rules: RuleSet) -> dict[str, Any]:
     return {
         "id": rule.id,
         "conditions": premise_text(rule, rules),
-        "decision": rules.classes[rule.concludes[0]],
-        **({"name": rules.names[rule.concludes[0]]} if rules.names else {}),
+        **({"side": side_of(rule)} if rules.decider == "dominance" else {}),
+        "decision": rules.classes[rule.named],
+        **({"name": rules.names[rule.named]} if rules.names else {}),
         "cf": rule.cf,
         "support": rule.support,
         "coverage": rule.coverage,
         "strength": rule.strength,
+        **({"votes": rule.votes} if rules.decider == "vote" else {}),
     }
 
 
@@ -58,10 +61,12 @@ def _csv(rules: RuleSet) -> str:
     return buffer.getvalue().removesuffix("\n")
 
 
-def format_rules(rules: RuleSet, form: str = "text") -> str:
+def format_rules(rules: RuleSet, form: str = "text", geometry: str = "polygon") -> str:
     form = find_name(form, get_args(RuleFormat), "format", "a rule listing")
     if form in ("sql", "qgis"):
         return case_expression(rules, "sql" if form == "sql" else "qgis")
+    if form == "qml":
+        return rule_style(rules, find_name(geometry, GEOMETRIES, "geometry", "a style"))
     if form == "inverse":
         return rules_text(rules, inverse_text)
     return {"text": rules_text, "csv": _csv, "json": _json}[form](rules)

@@ -6,14 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
-import numpy as np
-
-from .legends import Colour, Entry
+from .legends import CERTAINTY_RAMP, Colour, Entry, on_ramp
 
 CERTAINTY_TITLE = "Certainty of the assigned class"
-_RAMP = {0.0: (103, 0, 31), 0.5: (214, 96, 77), 0.75: (253, 219, 149), 0.9: (146, 197, 222)}
-_RAMP |= {1.0: (33, 102, 172)}
-_CERTAINTY_STEPS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
+CERTAINTY_STEPS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 1.0)
 
 
 class Branch(NamedTuple):
@@ -40,7 +36,7 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f]", " ", text)
 
 
-def _hex(colour: Colour) -> str:
+def hex_colour(colour: Colour) -> str:
     return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
@@ -54,29 +50,23 @@ def document(style: str, file_name: str = "") -> str:
     return f"<!DOCTYPE qgis>\n{body}\n"
 
 
-def certainty_colour(certainty: float) -> Colour:
-    red, green, blue = (
-        round(float(np.interp(certainty, list(_RAMP), channel)))
-        for channel in zip(*_RAMP.values(), strict=True)
-    )
-    return red, green, blue
-
-
 def paletted(legend: Mapping[int, Entry]) -> str:
     entries = (
-        _tag("paletteEntry", value=value, label=entry.name, color=_hex(entry.colour), alpha=255)
+        _tag(
+            "paletteEntry", value=value, label=entry.name, color=hex_colour(entry.colour), alpha=255
+        )
         for value, entry in legend.items()
     )
     palette = _tag("colorPalette", *entries)
     return _tag("pipe", _tag("rasterrenderer", palette, type="paletted", band=1, opacity=1))
 
 
-def ramp(title: str) -> str:
+def ramp(title: str, stops: Mapping[float, Colour]) -> str:
     """Values from 0 to 1. A continuous legend has no room for a title, so stops are listed."""
-    labels = {stop: f"{stop:g}" for stop in _RAMP} | {0: f"0 ({title.lower()})"}
+    labels = {stop: f"{stop:g}" for stop in stops} | {0: f"0 ({title[0].lower() + title[1:]})"}
     items = (
-        _tag("item", value=stop, label=labels[stop], color=_hex(colour), alpha=255)
-        for stop, colour in _RAMP.items()
+        _tag("item", value=stop, label=labels[stop], color=hex_colour(colour), alpha=255)
+        for stop, colour in stops.items()
     )
     shader = _tag(
         "colorrampshader",
@@ -104,9 +94,9 @@ def steps(field: str) -> list[Branch]:
         Branch(
             f"{low:g} to {high:g}",
             f"{field} >= {low:g} AND {field} {'<=' if high == 1 else '<'} {high:g}",
-            certainty_colour((low + high) / 2),
+            tuple(on_ramp(CERTAINTY_RAMP, (low + high) / 2).tolist()),
         )
-        for low, high in pairwise(_CERTAINTY_STEPS)
+        for low, high in pairwise(CERTAINTY_STEPS)
     ]
 
 

@@ -2,8 +2,13 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+_IN_PERCENT = re.compile("accuracy|share|^rate$|^mean_cf$|^significance$|^information$|^quality$")
+_HEADINGS = {"users_accuracy": "user's", "producers_accuracy": "producer's", "beta": "β"}
+_HEADINGS |= {"f1": "F1", "auc": "AUC", "cf": "CF", "mean_cf": "mean CF"}
 
 
 def summary_text(lines: Mapping[str, str]) -> str:
@@ -12,7 +17,19 @@ def summary_text(lines: Mapping[str, str]) -> str:
     return "\n".join(f"{title + ':':<{width}}{text}" for title, text in lines.items() if text)
 
 
-def cell_text(value: object) -> str:
+def percent(share: float | None) -> str:
+    return "n/a" if share is None or math.isnan(share) else f"{share:.1%}"
+
+
+def heading_of(key: str) -> str:
+    return "±" if key.endswith("_margin") else _HEADINGS.get(key, key.replace("_", " "))
+
+
+def cell_text(value: object, key: str = "") -> str:
+    if isinstance(value, float) and _IN_PERCENT.search(key):
+        return percent(value)
+    if isinstance(value, float) and key == "beta":
+        return f"{value:g}"
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "n/a"
     if isinstance(value, bool):
@@ -24,12 +41,19 @@ def cell_text(value: object) -> str:
 
 def table_text(rows: Sequence[Mapping[str, Any]]) -> str:
     """Records under a header, with numbers to the right."""
-    columns = []
-    for key in rows[0] if rows else ():
-        cells = [key.replace("_", " "), *(cell_text(row[key]) for row in rows)]
-        align = str.ljust if any(isinstance(row[key], str) for row in rows) else str.rjust
-        width = max(map(len, cells))
-        columns.append([align(cell, width) for cell in cells])
+    keys = [key for key in (rows[0] if rows else ()) if any(row[key] != "" for row in rows)]
+    lines = [[cell_text(row[key], key) for key in keys] for row in rows]
+    texts = [any(isinstance(row[key], str) for row in rows) for key in keys]
+    return aligned([list(map(heading_of, keys)), *lines], texts)
+
+
+def aligned(lines: Sequence[Sequence[str]], texts: Sequence[bool]) -> str:
+    """Columns of `texts` go to the left, and the others to the right."""
+    columns = [
+        [cell.ljust(width) if text else cell.rjust(width) for cell in cells]
+        for cells, text in zip(zip(*lines, strict=True), texts, strict=True)
+        for width in [max(map(len, cells))]
+    ]
     return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -93,9 +93,7 @@ def _extended(surface: Surface, own: Cells, features: Features) -> tuple[Grid, S
     if window.clipped(own.grid.window) == window:
         return own.grid, surface
     window = window.grown(2)
-    a, b, _, d, e, _ = own.grid.transform
-    c, f = map(float, own.grid.to_map(np.array(window.col), np.array(window.row)))
-    grid = replace(own.grid, width=window.width, height=window.height, transform=(a, b, c, d, e, f))
+    grid = own.grid.part(window)
     return grid, Surface(lambda part: surface.read(part.moved(window.row, window.col)))
 
 

@@ -16,6 +16,7 @@ Bounds: TypeAlias = tuple[float, ...]
 """West, south, east, north."""
 
 MOST_CELLS = 20_000_000_000
+_PROBE_REACH, _PROBES, _WHOLE_GRID_CELLS = 32, 12, 4_000_000
 
 
 class Window(NamedTuple):
@@ -108,6 +109,22 @@ class Grid:
     def bounds(self) -> Bounds:
         x, y = self.outline()
         return float(x.min()), float(y.min()), float(x.max()), float(y.max())
+
+    def part(self, window: Window) -> Grid:
+        """A window as a grid of its own. It may reach past this one."""
+        a, b, _, d, e, _ = self.transform
+        c, f = map(float, self.to_map(np.array(window.col), np.array(window.row)))
+        return Grid(window.width, window.height, (a, b, c, d, e, f), self.crs)
+
+    def probes(self) -> list[Window]:
+        """A small grid whole, or else evenly spread windows. They do not depend on the tiles."""
+        if self.width * self.height <= _WHOLE_GRID_CELLS:
+            return list(self.window.tiles(512, 2048))
+        rows, cols = ((np.arange(_PROBES) + 0.5) * size // _PROBES for size in self.window.shape)
+        spots = (
+            Window(int(row), int(col), 1, 1).grown(_PROBE_REACH) for row in rows for col in cols
+        )
+        return [spot.clipped(self.window) or self.window for spot in spots]
 
     def outline(self) -> tuple[Array, Array]:
         """A 3 x 3 spread of points, from corner to corner."""

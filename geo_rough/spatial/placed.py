@@ -120,6 +120,12 @@ class Cells:
     def cell_metres(self) -> float:
         return self.ground.cell_size(self.grid)
 
+    def hectares(self) -> Array:
+        """The area of a cell in each row, or just one where they are all the same."""
+        widths, heights = self.ground.cell_sizes(self.grid, np.arange(self.grid.height))
+        areas: Array = widths * heights / 1e4
+        return areas if np.ptp(areas) else areas[:1]
+
     def centres(self, window: Window, project: PointMap | None) -> tuple[Array, Array]:
         step = lattice_step(self.cell_metres) if project else 1
         return cell_centres(self.grid, window, project, step)

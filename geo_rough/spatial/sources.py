@@ -38,11 +38,18 @@ class Sources:
     ) -> None:
         self.backend, self.references = backend, dict(references)
         self._trained_bands = trained_bands or {}
+        self._stand_ins: dict[int, Layer | RasterData] = {}
         self._aligned: dict[tuple[int, Grid], AlignedRaster] = {}
         self._selections: dict[tuple[int, str | None], Features] = {}
 
     def open(self, name: str) -> Layer | RasterData:
-        return self.backend.open(self.references[name], f"the source {name!r}")
+        data = self.backend.open(self.references[name], f"the source {name!r}")
+        return self._stand_ins.get(id(data), data)
+
+    def replacing(self, data: Layer | RasterData, stand_in: Layer | RasterData) -> "Sources":
+        other = Sources(self.backend, self.references, self._trained_bands)
+        other._stand_ins[id(data)] = stand_in
+        return other
 
     def raster(self, name: str) -> RasterData:
         return as_raster(self.open(name), f"the source {name!r}")

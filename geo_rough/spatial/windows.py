@@ -37,6 +37,21 @@ def _run_sums(values: Array, size: int) -> Array:
     return total
 
 
+def majority(classes: Array, count: int, size: int) -> Array:
+    """The commonest class around each cell. Its own wins a tie; -1 stays, and has no say."""
+    padded, dtype = (
+        np.pad(classes, size // 2, constant_values=-1),
+        np.min_scalar_type(2 * size**2 + 1),
+    )
+    best, most = classes.copy(), np.zeros(classes.shape, dtype)
+    for code in range(count):
+        if (own := classes == code).any():
+            votes = 2 * box_sums((padded == code).astype(dtype), size) + own
+            best[votes > most] = code
+            np.maximum(most, votes, out=most)
+    return np.where(classes < 0, classes, best)
+
+
 def gradient(heights: Array, widths: Array, lengths: Array) -> tuple[Array, Array]:
     """The rise per metre along rows and down columns, by Horn's method as in gdaldem."""
     down = heights[:-2] + heights[1:-1] + heights[1:-1] + heights[2:]

@@ -1,6 +1,6 @@
 """The `analyze` job: what rough-set theory says about a table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +9,10 @@ from ..core.columns import Category, spell
 from ..core.discretize import Bins, discretize, for_exact_methods
 from ..core.table import KnowledgeTable
 from ..core.wang_bian import seven_steps
-from ..errors import LimitError, warn
+from ..errors import InputError, LimitError, warn
 from ..present.analysis_text import analysis_text
 from ..progress import SILENT, Progress
+from .analyze_ordered import OrderedAnalysis, analyze_ordered
 from .tabulate import Tabulated
 
 
@@ -22,6 +23,8 @@ class Questions:
     best: str | None = None
     costs: Mapping[str, float] = field(default_factory=dict)
     wang_bian: bool = False
+    gain: Sequence[str] = ()
+    cost: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_beta(self.beta, allow_limit=True)
@@ -118,7 +121,14 @@ def _steps(
     }
 
 
-def analyze(tabulated: Tabulated, asked: Questions, progress: Progress = SILENT) -> Analysis:
+def analyze(
+    tabulated: Tabulated, asked: Questions, progress: Progress = SILENT
+) -> Analysis | OrderedAnalysis:
+    if asked.gain or asked.cost:
+        if asked.best or asked.wang_bian:
+            raise InputError("with criteria there is no best reduct, and no Wang and Bian")
+        criteria = asked.gain, asked.cost
+        return analyze_ordered(tabulated, *criteria, asked.beta, asked.all_reducts, progress)
     (table, bins), beta, weights = granular(tabulated), asked.beta, tabulated.weights
     reducts, complete = _reducts(table, asked, weights, progress)
     core = table.core() if not beta else None

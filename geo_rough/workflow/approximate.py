@@ -10,7 +10,6 @@ from ..core.approximations import lower, upper
 from ..core.columns import Array, Category, Column, count_pairs, look_up, spell
 from ..core.discretize import for_exact_methods
 from ..core.granule_index import GranuleIndex
-from ..core.rules import NumericScale
 from ..core.scales import scale_of
 from ..errors import InputError, find_name
 from ..present import qml
@@ -22,7 +21,7 @@ from ..spatial.evaluate import CellColumns, feature_columns
 from ..spatial.grid import Window
 from ..spatial.masks import Mask
 from ..spatial.placed import Features
-from .fields import as_quantities, without_results
+from .fields import on_scales, without_results
 from .map_writer import MapCells, map_target, write_maps
 from .maps import MapStyle
 from .outputs import LAYER_SUFFIXES, check_output, write_layer
@@ -64,8 +63,7 @@ class Approximated:
         self.membership: Array = np.append(inside / sizes, np.nan)
 
     def granules(self, columns: Mapping[str, Column]) -> Array:
-        quantities = (n for n, scale in self._scales.items() if isinstance(scale, NumericScale))
-        return self._index({**columns, **{n: as_quantities(n, columns[n]) for n in quantities}})
+        return self._index(on_scales(columns, self._scales))
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ..core.columns import Category
+from ..core.discretize import Bins
+from ..core.rules import RuleSet
 from ..errors import InputError, find_name
 from .rebinding import Rebinding
 
 OUTPUTS = ("class", "cf", "rule", "region")
+BOUNDS = ("lower", "upper", "conflict")
+"""What a model of ordered classes adds."""
+MOST_MAJORITY_CELLS = 51
 
 
 @dataclass(frozen=True)
@@ -24,16 +30,32 @@ class Classification:
     cog: bool = False
     threads: int | None = None
     tile_size: int | None = None
+    majority: int | None = None
+    """The side, in cells, of a majority filter on the classes."""
+    score: Category | None = None
+    """The class to give a score, and zones, for."""
+    zones: Bins | None = None
+    survey: bool = False
+    """Whether to measure areas and draw pictures too. A grid then needs no output."""
 
     def __post_init__(self) -> None:
         if any(number is not None and number < 1 for number in (self.threads, self.tile_size)):
             raise InputError("threads and the tile size must be 1 or more")
         if self.layer is not None and (self.grid is not None or self.cell_size is not None):
             raise InputError("give either a layer to classify or a grid, not both")
+        if self.majority is not None and self.layer is not None:
+            raise InputError("a majority filter works on a raster, not on a layer's features")
+        if self.majority not in (None, *range(3, MOST_MAJORITY_CELLS + 1, 2)):
+            raise InputError(
+                f"a majority filter is an odd number of cells from 3 to {MOST_MAJORITY_CELLS}"
+            )
+        if self.zones and self.score is None:
+            raise InputError("zones are cut from a score; name its class too")
 
-    @property
-    def contents(self) -> list[str]:
-        """The class always; by default all four for a layer, and all but the rule for a grid."""
-        usual = ("cf", "region") if self.layer is None else OUTPUTS
-        named = {find_name(name, OUTPUTS, "output", "classify") for name in self.outputs or usual}
-        return [name for name in OUTPUTS if name in named or name == "class"]
+    def contents(self, rules: RuleSet) -> list[str]:
+        """The class always; by default all for a layer, and all but the rule for a grid."""
+        known = (*OUTPUTS, *(BOUNDS if rules.decider == "dominance" else ()))
+        usual = [name for name in known if name != "rule" or self.layer is not None]
+        named = {find_name(name, known, "output", "this model") for name in self.outputs or usual}
+        scores = [] if self.score is None else ["score", "zone"]
+        return [name for name in known if name in named or name == "class"] + scores

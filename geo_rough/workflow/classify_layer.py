@@ -1,11 +1,12 @@
 """The `classify` job for a vector layer or a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.columns import Column
-from ..core.deciding import REGIONS, UNCLASSIFIED
+from ..core.deciding import REGIONS
 from ..errors import InputError
 from ..present.qml import rule_based
 from ..progress import SILENT, Progress
@@ -19,8 +20,11 @@ from .fields import without_results
 from .model import Model
 from .outputs import LAYER_SUFFIXES, check_output, write_layer
 from .rebinding import rebind
-from .results import Result, Run
+from .results import Decided, Result, Run
 from .styles import dimension_of, result_legend
+from .thumbnails import feature_pictures
+from .tiling import PICTURED
+from .zones import SCORES, Zones
 
 
 @dataclass(frozen=True)
@@ -42,39 +46,58 @@ def classify_layer(
             f"{data.name} is a raster, but LAYER is a vector layer or a table; "
             f"to map another raster, give it as --raster {data.name}"
         )
-    layer, wanted, bound = (
-        as_layer(data, "LAYER"),
-        job.contents,
-        rebind(backend, model, job.rebinding),
-    )
+    layer, bound = as_layer(data, "LAYER"), rebind(backend, model, job.rebinding)
     inputs = [job.layer, job.mask, *bound.sources.references.values()]
     target = None if job.output is None else check_output(job.output, LAYER_SUFFIXES, inputs)
-    features, run = Features(backend, layer), Run(model.rules, partial=job.partial)
+    features, run, wanted = (
+        Features(backend, layer),
+        Run(model.rules, job),
+        job.contents(model.rules),
+    )
     outside = None if job.mask is None else ~Mask(backend, job.mask).features(features)
-    outcome = run(feature_columns(bound.attributes, features, bound.sources, progress), outside)
-    outcome = np.where(outcome == run.skipped, UNCLASSIFIED, outcome)
-    rules, outcomes = model.rules, run.outcomes
-    classes, rule = outcomes.classes[outcome], outcomes.rule[outcome].astype(np.int32)
-    columns = {
-        "class": Column(classes, rules.classes),
-        "cf": Column(outcomes.certainty[outcome]),
-        "rule": Column(rule, gaps=rule == 0),
-        "region": Column(outcomes.region[outcome], REGIONS),
-    }
-    fields = {f"gr_{name}": columns[name] for name in wanted}
-    if rules.names:
-        fields["gr_name"] = Column.coded(classes, rules.names)
-    layer = without_results(layer)
+    decided, watch = run(
+        feature_columns(bound.attributes, features, bound.sources, progress), outside
+    )
+    decided.outcome[decided.outcome == run.skipped] = run.nothing
+    zones = None if decided.score is None else Zones.of(job.zones, decided.score)
+    fields, layer = result_fields(run, decided, wanted, zones), without_results(layer)
     dimension = dimension_of(layer)
-    style = None if dimension is None else rule_based(result_legend(rules, wanted), dimension)
+    legend = result_legend(model.rules, wanted, zones)
+    style = None if dimension is None else rule_based(legend, dimension)
     if target:
         # Only now is it known which files lie behind every virtual source.
         check_output(target, (), backend.opened())
         progress.report("Writing", 0.0)
         write_layer(backend, target, layer, fields, style=style)
         progress.report("Writing", 1.0)
-    result = run.finish(
-        "feature" if layer.has_geometry else "row", len(layer), [target.path] if target else []
-    )
-    result.regions["unclassified"] += result.nodata
-    return Classified(layer, fields, replace(result, nodata=0), style)
+    hectares, pictures = None, {}
+    if job.survey and dimension is not None:
+        hectares = np.nan_to_num(features.on_ground().areas()) / 1e4 if dimension == 2 else None
+        pictures = feature_pictures(features, decided, run.styles([*wanted, *PICTURED], zones))
+    row_name = "feature" if layer.has_geometry else "row"
+    result = run.result(run.tally(decided, watch, hectares), row_name, zones)
+    paths = (target.path,) if target else ()
+    return Classified(layer, fields, replace(result, paths=paths, pictures=pictures), style)
+
+
+def result_fields(
+    run: Run, decided: Decided, contents: Sequence[str], zones: Zones | None
+) -> dict[str, Column]:
+    rules, outcomes = run.rules, run.outcomes
+    by_outcome = {
+        "class": Column(outcomes.classes, rules.classes),
+        "cf": Column(outcomes.certainty),
+        "rule": Column(outcomes.rule.astype(np.int32), gaps=outcomes.rule == 0),
+        "region": Column(outcomes.region, REGIONS),
+        "lower": Column(outcomes.lower, rules.classes),
+        "upper": Column(outcomes.upper, rules.classes),
+        "conflict": Column((outcomes.lower > outcomes.upper).view(np.int8), (False, True)),
+    }
+    fields = {f"gr_{c}": by_outcome[c].take(decided.outcome) for c in contents if c in by_outcome}
+    if rules.names:
+        fields["gr_name"] = Column.coded(outcomes.classes[decided.outcome], rules.names)
+    if zones and decided.score is not None:
+        fields["gr_score"] = Column(SCORES[decided.score])
+        zone = Column(zones.of_score[decided.score].astype(np.int16), zones.bins.labels)
+        fields["gr_zone"] = zone.blank(fields["gr_score"].missing)
+    return fields

@@ -1,17 +1,24 @@
 """Which of a layer's fields are worth learning from, and what is suspect about a column."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from ..core.columns import Column, count_pairs, dense_codes, number_in, spell
+from ..core.rules import NumericScale, Scale
 from ..core.table import KnowledgeTable
 from ..errors import InputError, listing, note, warn
 from ..spatial.backend import Layer
 from ..spatial.filters import field_of
 
-RESULT_FIELDS = ("gr_class", "gr_name", "gr_cf", "gr_rule", "gr_region", "gr_member")
+RESULT_FIELDS = tuple(
+    f"gr_{content}"
+    for content in (
+        *("class", "name", "cf", "rule", "region", "member"),
+        *("lower", "upper", "conflict", "conflic", "score", "zone"),
+    )
+)
 _ALWAYS_ID = re.compile(
     r"(ogc_)?fid|objectid(_\d+)?|oid_?|gid|(global|uu|gu)id|unnamed: \d+", re.IGNORECASE
 )
@@ -109,6 +116,16 @@ def as_quantities(name: str, column: Column) -> Column:
             f"{name!r} must hold numbers, but it has {stray!r}; correct or empty that value"
         )
     return Column(np.array([*numbers, np.nan], np.float64)[column.values])
+
+
+def on_scales(columns: Mapping[str, Column], scales: Mapping[str, Scale]) -> dict[str, Column]:
+    """The columns of these scales, with quantities as numbers."""
+    return {
+        name: as_quantities(name, columns[name])
+        if isinstance(scale, NumericScale)
+        else columns[name]
+        for name, scale in scales.items()
+    }
 
 
 def warn_about_columns(table: KnowledgeTable) -> None:

@@ -1,5 +1,6 @@
 """Writing several rasters of one grid, tile by tile on all cores, in bounded memory."""
 
+import glob
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from ..spatial.backend import Backend, RasterFormat
 from ..spatial.evaluate import CellColumns, Tile
 from ..spatial.grid import Grid, Window
 from ..spatial.zonal import TILE
-from .maps import CONTENTS, MapStyle
+from .maps import MapStyle
 from .outputs import RASTER_SUFFIXES, check_output, sidecars, staged
 from .styles import is_our_style, write_style
 
@@ -81,11 +82,15 @@ def write_maps(
         writers = []
         for content, path in map_paths(draft, styles).items():
             style = styles[content]
+            # A map of its own, called roads_class.tif, must not pass for a stale part of roads.tif.
+            mark = content if path != draft else f"main {content}"
             colours = {value: entry.colour for value, entry in style.legend.items()}
             form = RasterFormat(style.values.dtype.name, style.nodata, content, colours, cog)
             # Callbacks run last in, first out: this one once the raster is closed.
             files.callback(
-                sidecars(path)[0].write_text, auxiliary_xml(content, style.legend), "utf-8"
+                sidecars(path)[0].write_text,
+                auxiliary_xml(mark, style.legend, style.numbered),
+                "utf-8",
             )
             write_style(style.qml, path, places[content])
             writers.append(files.enter_context(backend.write_raster(path, grid, form)))
@@ -93,9 +98,9 @@ def write_maps(
         for arrays, window in zip(tracked, windows, strict=True):
             for write, values in zip(writers, arrays, strict=True):
                 write(window, values)
-    for content, path in map_paths(target, ["", *CONTENTS]).items():
+    for path in target.parent.glob(f"{glob.escape(target.stem)}_*{target.suffix}"):
         if path not in places.values():
-            _remove_stale(path, content)
+            _remove_stale(path, path.stem.removeprefix(f"{target.stem}_"))
     return paths
 
 

@@ -1,29 +1,45 @@
 """The rasters of a result: what value each outcome gets, and its name and colour."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..core.columns import Array
-from ..core.deciding import REGIONS, Outcomes
+from ..core.deciding import REGION_NAMES, Outcomes
 from ..core.rules import RuleSet
 from ..core.text import rule_text
 from ..errors import InputError
-from ..present.legends import REGION_COLOURS, UNCLASSIFIED_COLOUR, Entry, class_colours
-from ..present.qml import CERTAINTY_TITLE, paletted, ramp
+from ..present import legends, qml
+from ..present.legends import Colour, Entry
+from .zones import SCORES, Zones
 
-CONTENTS = ("cf", "rule", "region", "membership")
-"""What may lie beside a map, as MAP_cf.tif does."""
-_UNCLASSIFIED = Entry("unclassified", UNCLASSIFIED_COLOUR)
+TITLES = {
+    "class": "Class",
+    "cf": qml.CERTAINTY_TITLE,
+    "rule": "Deciding rule",
+    "region": "Region",
+    "lower": "Lower bound",
+    "upper": "Upper bound",
+    "conflict": "Conflict",
+    "score": "Score",
+    "zone": "Zone",
+}
+BY_SCORE = ("score", "zone")
+_UNCLASSIFIED = Entry("unclassified", legends.UNCLASSIFIED_COLOUR)
+CONFLICTS = {0: Entry("no conflict", (235, 235, 235)), 1: Entry("rules conflict", (202, 50, 50))}
 
 
 @dataclass(frozen=True, eq=False)
 class MapStyle:
     values: Array
-    """The cell value of each outcome, and last of all nodata."""
-    legend: dict[int, Entry]
+    """The cell value of each outcome or score, and last of all nodata."""
+    legend: Mapping[int, Entry]
     """Empty for a ramp."""
     title: str = ""
+    ramp: Mapping[float, Colour] = field(default_factory=lambda: legends.CERTAINTY_RAMP)
+    numbered: bool = False
+    """Whether its codes were given to text labels, and so mean nothing elsewhere."""
 
     @property
     def nodata(self) -> float:
@@ -31,47 +47,62 @@ class MapStyle:
 
     @property
     def qml(self) -> str:
-        return paletted(self.legend) if self.legend else ramp(self.title)
+        return qml.paletted(self.legend) if self.legend else qml.ramp(self.title, self.ramp)
 
 
 def class_codes(rules: RuleSet) -> list[int]:
-    """Whole numbers and booleans keep their value. Text is numbered from 1, in sorted order."""
+    """Whole numbers and booleans keep their value. Text is numbered from 1, in order."""
     codes = [int(label) for label in rules.classes if isinstance(label, int)]
     return codes if len(codes) == len(rules.classes) else list(range(1, len(rules.classes) + 1))
 
 
-def _class_map(rules: RuleSet, outcomes: Outcomes) -> MapStyle:
+def _class_map(rules: RuleSet, classes: Array) -> MapStyle:
     """The narrowest type whose two top values are free, for unclassified and nodata."""
     codes = class_codes(rules)
     for dtype in (np.uint8, np.uint16, np.int16, np.int32):
         limits = np.iinfo(dtype)
         if min(codes) >= limits.min and max(codes) < limits.max - 1:
-            entries = map(Entry, rules.class_names, class_colours(rules.class_names))
-            legend = dict(zip(codes, entries, strict=True)) | {limits.max - 1: _UNCLASSIFIED}
-            values = np.array([*codes, limits.max - 1])[outcomes.classes]
-            return MapStyle(np.append(values, limits.max).astype(dtype), legend)
+            legend = dict(zip(codes, legends.class_entries(rules), strict=True))
+            values = np.append(np.array([*codes, limits.max - 1])[classes], limits.max).astype(
+                dtype
+            )
+            legend[limits.max - 1] = _UNCLASSIFIED
+            return MapStyle(values, legend, numbered=tuple(codes) != rules.classes)
     raise InputError(
         f"class codes from {min(codes)} to {max(codes)} do not fit a raster; use smaller ones"
     )
 
 
-def map_style(content: str, rules: RuleSet, outcomes: Outcomes) -> MapStyle:
-    if content == "class":
-        return _class_map(rules, outcomes)
-    if content == "cf":
-        return MapStyle(
-            np.append(outcomes.certainty, np.nan).astype(np.float32), {}, CERTAINTY_TITLE
-        )
-    if content == "region":
-        legend = dict(enumerate(map(Entry, REGIONS, REGION_COLOURS), 1))
-        return MapStyle(np.append(outcomes.region + 1, 255).astype(np.uint8), legend)
-    colours = class_colours(rules.class_names)
-    legend = {0: _UNCLASSIFIED}
-    for rule in rules:
-        # Shades of the class's colour tell its rules apart.
-        red, green, blue = (
-            min(round(v * (0.7 + rule.id * 0.382 % 0.5)), 255) for v in colours[rule.concludes[0]]
-        )
-        legend[rule.id] = Entry(rule_text(rule, rules), (red, green, blue))
-    dtype = np.uint16 if len(rules) < 65_535 else np.int32
+def _rule_map(rules: RuleSet, outcomes: Outcomes) -> MapStyle:
+    entries = map(Entry, (rule_text(rule, rules) for rule in rules), legends.rule_colours(rules))
+    legend = {0: _UNCLASSIFIED} | dict(zip((rule.id for rule in rules), entries, strict=True))
+    dtype = np.uint16 if max(legend) < 65_535 else np.int32
     return MapStyle(np.append(outcomes.rule, np.iinfo(dtype).max).astype(dtype), legend)
+
+
+def score_style(title: str) -> MapStyle:
+    return MapStyle(SCORES.astype(np.float32), {}, title, legends.SCORE_RAMP)
+
+
+def zone_style(zones: Zones) -> MapStyle:
+    names = map("{} ({})".format, zones.bins.labels, zones.ranges)
+    entries = map(Entry, names, legends.along(legends.SCORE_RAMP, zones.bins.size))
+    values = np.append(zones.of_score[:-1] + 1, 255).astype(np.uint8)
+    return MapStyle(values, dict(enumerate(entries, 1)))
+
+
+def map_style(content: str, rules: RuleSet, outcomes: Outcomes) -> MapStyle:
+    if content in ("class", "lower", "upper"):
+        return _class_map(rules, getattr(outcomes, "classes" if content == "class" else content))
+    if content == "cf":
+        return MapStyle(np.append(outcomes.certainty, np.nan).astype(np.float32), {}, TITLES["cf"])
+    if content == "conflict":
+        return MapStyle(np.append(outcomes.lower > outcomes.upper, 255).astype(np.uint8), CONFLICTS)
+    if content == "region":
+        entries = list(map(Entry, REGION_NAMES, legends.REGION_COLOURS))[
+            : outcomes.region.max() + 1
+        ]
+        return MapStyle(
+            np.append(outcomes.region + 1, 255).astype(np.uint8), dict(enumerate(entries, 1))
+        )
+    return _rule_map(rules, outcomes)

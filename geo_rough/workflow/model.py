@@ -8,6 +8,7 @@ from ..errors import counted, listing
 from ..present.summaries import summary_text
 from ..spatial.grid import Grid
 from ..spatial.kinds import Attribute
+from .presence import Presence
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Labels:
     mask: object
     masked: bool
     sample: int
+    presence: Presence | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,12 +73,15 @@ class Model:
         return [attribute for attribute in self.attributes if attribute.name in self.rules.scales]
 
     def summary(self) -> str:
+        return summary_text(self.summary_lines())
+
+    def summary_lines(self) -> dict[str, str]:
         record, rules = self.record, self.rules
         if record.accuracy is None:
             written = f"{len(rules):,}, written by hand"
-            return summary_text({"Classes": listing(rules.class_names), "Rules": written})
+            return {"Classes": listing(rules.class_names), "Rules": written}
         totals = zip(rules.class_names, rules[0].totals, strict=True)
-        lines = {
+        return {
             "Trained on": counted(record.rows, rules.row_name),
             "Classes": listing(f"{name} ({total:,})" for name, total in totals),
             "Attributes": listing(self.names, 80),
@@ -89,4 +94,3 @@ class Model:
             if record.blank_share
             else "",
         }
-        return summary_text(lines)

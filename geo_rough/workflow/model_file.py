@@ -10,9 +10,11 @@ from typing import Any
 from ..core.approximations import check_beta
 from ..core.columns import Category, spell
 from ..core.rules import (
+    MOST_ORDERED_CLASSES,
     MOST_RULES,
     CategoryScale,
     Condition,
+    Decider,
     Interval,
     NumericScale,
     Rule,
@@ -26,6 +28,7 @@ from ..spatial.grid import Grid
 from ..spatial.kinds import KINDS, Attribute, Raster
 from .model import Labels, Model, Record, Source
 from .outputs import check_output, write_text
+from .presence import Presence
 from .rule_files import MOST_BYTES, load_rule_base
 
 FORMAT, VERSION = "geo_rough model", 2
@@ -38,6 +41,7 @@ class _StoredRule:
     decision: tuple[Category, ...]
     counts: tuple[int, ...]
     cf: float | None = None
+    votes: int = 1
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class _StoredLabels:
     fields: tuple[str, ...]
     sample: int
     names: str | None = None
+    presence: Presence | None = None
     mask: _StoredSource | None = None
 
 
@@ -73,6 +78,8 @@ class _Stored:
     training: Record
     grid: Grid | None = None
     labels: _StoredLabels | None = None
+    decider: Decider = "first"
+    reach: float = RuleSet.reach
 
 
 def attribute_from(data: object, where: str) -> Attribute:
@@ -104,7 +111,9 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     if labels:
         mask = _StoredSource(relative(labels.mask)) if labels.masked else None
         layer = relative(labels.reference)
-        origin = _StoredLabels(layer, labels.fields, labels.sample, labels.names, mask)
+        origin = _StoredLabels(
+            layer, labels.fields, labels.sample, labels.names, labels.presence, mask
+        )
     stored = _Stored(
         format=FORMAT,
         version=VERSION,
@@ -124,12 +133,15 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
                 tuple(rules.classes[c] for c in rule.concludes),
                 rule.counts,
                 rule.stated,
+                rule.votes,
             )
             for rule in rules
         ),
         training=model.record,
         grid=model.grid,
         labels=origin,
+        decider=rules.decider,
+        reach=rules.reach,
     )
     write_text(target, _layout(to_data(stored)))
 
@@ -211,7 +223,10 @@ def _model(stored: _Stored, folder: Path) -> Model:
         )
     for name, scale in stored.scales.items():
         _require(_is_sound(scale), f"the scale of {name!r} is out of order")
-    size = len(stored.rules) * sum(scale.size for scale in stored.scales.values())
+    _require(stored.reach > 0, "its reach is not above 0")
+    size = sum(rule.votes for rule in stored.rules) * sum(
+        scale.size for scale in stored.scales.values()
+    )
     _require(
         size <= _MOST_TABLE_CELLS and len(stored.rules) <= MOST_RULES,
         "it has too many rules and cuts",
@@ -227,8 +242,19 @@ def _model(stored: _Stored, folder: Path) -> Model:
     labels = None
     if origin := stored.labels:
         mask = located(origin.mask.path if origin.mask else None), origin.mask is not None
-        labels = Labels(located(origin.path), origin.fields, origin.names, *mask, origin.sample)
-    rule_set = RuleSet(rules, classes, stored.scales, stored.beta, stored.per, stored.class_names)
+        labels = Labels(
+            located(origin.path), origin.fields, origin.names, *mask, origin.sample, origin.presence
+        )
+    rule_set = RuleSet(
+        rules,
+        classes,
+        stored.scales,
+        stored.beta,
+        stored.per,
+        stored.class_names,
+        stored.decider,
+        stored.reach,
+    )
     return Model(
         stored.target,
         attributes,
@@ -254,11 +280,19 @@ def _is_sound(scale: Scale) -> bool:
 
 def _rule(number: int, rule: _StoredRule, stored: _Stored) -> Rule:
     where, totals = f"rule {number}", stored.class_totals
+    codes = tuple(n for n, label in enumerate(stored.classes) if label in rule.decision)
+    size, ordered = len(stored.classes), stored.decider == "dominance"
+    unions = tuple(range(len(codes))), tuple(range(size - len(codes), size))
     _require(
-        len(rule.decision) == 1 and rule.decision[0] in stored.classes,
+        0 < len(codes) == len(rule.decision)
+        and (
+            codes in unions and len(codes) < size <= MOST_ORDERED_CLASSES
+            if ordered
+            else len(codes) == 1
+        ),
         f"{where} concludes no known class",
     )
-    code = stored.classes.index(rule.decision[0])
+    _require(0 < rule.votes < 1000, f"{where} has too many votes, or none")
     _require(
         len(rule.counts) == len(totals)
         and all(
@@ -278,7 +312,7 @@ def _rule(number: int, rule: _StoredRule, stored: _Stored) -> Rule:
             fits,
             f"the condition of {where} on {condition.attribute!r} is not on that attribute's scale",
         )
-    return Rule(number, rule.conditions, (code,), rule.counts, totals, rule.cf)
+    return Rule(number, rule.conditions, codes, rule.counts, totals, rule.cf, rule.votes)
 
 
 def _fits(condition: Condition, scale: Scale | None) -> bool:

@@ -26,7 +26,6 @@ class Rebinding:
 @dataclass(frozen=True)
 class Bound:
     attributes: list[Attribute]
-    """Those that the rules use."""
     sources: Sources
     needed: list[str]
     rebound: set[str]
@@ -37,10 +36,14 @@ class Bound:
         return reference is not None if file is None else file.path.exists()
 
 
-def rebind(backend: Backend, model: Model, rebinding: Rebinding) -> Bound:
+def rebind(
+    backend: Backend, model: Model, rebinding: Rebinding, wanted: Sequence[Attribute] | None = None
+) -> Bound:
+    """Of the attributes that are `wanted`, by default those that the rules use."""
+    wanted = wanted or model.used
     new = _new_references(model, rebinding)
     kept = {_source_name(model, name) for name in rebinding.keep}
-    needed = list(dict.fromkeys(name for each in model.used for name in each.sources.values()))
+    needed = list(dict.fromkeys(name for each in wanted for name in each.sources.values()))
     if lost := [
         name for name in needed if name not in new and model.sources[name].reference is None
     ]:
@@ -62,7 +65,7 @@ def rebind(backend: Backend, model: Model, rebinding: Rebinding) -> Bound:
     }
     attributes = [
         replace(each, field=fields[each.name]) if each.name in fields else each  # type: ignore[call-arg]
-        for each in model.used
+        for each in wanted
     ]
     return Bound(attributes, Sources(backend, references, bands), needed, set(new))
 

@@ -6,12 +6,16 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from ..core.columns import Category, spell
 from ..core.settings import USER_SETTINGS, Kinds, Method, Settings
 from ..errors import InputError
 from ..records import build
 from ..references import FileReference, read_text
 from ..spatial.kinds import Attribute, Field
+from .assess import Validation
+from .folds import FOLDS
 from .model_file import attribute_from
+from .presence import presence_from
 from .training import Per, Training
 from .training_cells import SAMPLE
 
@@ -33,6 +37,9 @@ class ClassifyStep:
     sources: dict[str, str] = field(default_factory=dict)
     fields: dict[str, str] = field(default_factory=dict)
     keep: tuple[str, ...] = ()
+    majority: int | None = None
+    score: Category | None = None
+    zones: tuple[float, ...] | str = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,19 @@ class _Written:
     min_support: int | None = None
     method: Method = "covering"
     rules: Kinds = "both"
+    max_rules: int | None = None
+    balance: bool = False
+    ensemble: bool = False
+    order: tuple[Category, ...] = ()
+    gain: tuple[str, ...] = ()
+    cost: tuple[str, ...] = ()
+    presence: bool = False
+    background: int | None = None
+    exclusion: float | None = None
+    report: str | bool = True
+    folds: int = FOLDS
+    block_size: float | None = None
+    sweep: bool = False
     folder: str | None = None
     table: str | None = None
     discretized_table: str | None = None
@@ -73,6 +93,8 @@ class Recipe:
     tables: Mapping[str, bool]
     """The knowledge tables to write, and whether each is discretized."""
     classify: ClassifyStep
+    report: str | None
+    validation: Validation
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -129,6 +151,8 @@ def _recipe(written: _Written, path: Path) -> Recipe:
         grid=located(written.grid),
         cell_size=written.cell_size,
         sample=written.sample,
+        order=list(map(spell, written.order)),
+        presence=presence_from(vars(written)),
     )
     step = written.classify
     step = replace(
@@ -145,4 +169,6 @@ def _recipe(written: _Written, path: Path) -> Recipe:
     }
     folder = Path(str(located(written.folder or f"{path.stem}_output")))
     settings = Settings(**{name: getattr(written, name) for name in USER_SETTINGS})
-    return Recipe(path, training, settings, folder, tables, step)
+    report = "report.html" if written.report is True else written.report or None
+    validation = Validation(written.folds, written.block_size, step.score, written.sweep)
+    return Recipe(path, training, settings, folder, tables, step, report, validation)

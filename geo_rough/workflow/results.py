@@ -1,22 +1,25 @@
-"""What classifying shares between layers and rasters: checked input, and a tally of results."""
+"""What classifying shares between layers and rasters: deciding, and a tally of the results."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
 
 from ..core.classifier import Classifier
-from ..core.columns import Array, Column
-from ..core.deciding import REGIONS
-from ..core.rules import CategoryScale, NumericScale, RuleSet
-from ..errors import counted, listing, warn
+from ..core.columns import Array, Category, Column, look_up, spell
+from ..core.deciding import REGION_NAMES
+from ..core.discretize import Bins
+from ..core.rules import RuleSet
+from ..core.scoring import STEPS
+from ..errors import counted, listing
+from ..present.pictures import Picture
 from ..present.summaries import summary_text
-from .fields import as_quantities
-
-_WATCHED_PER_TILE = 1000
+from .classification import Classification
+from .fields import on_scales
+from .maps import BY_SCORE, MapStyle, map_style, score_style, zone_style
+from .watching import Watch
+from .zones import Zones
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,14 @@ class Result:
     regions: dict[str, int]
     nodata: int = 0
     paths: tuple[Path, ...] = ()
+    conflicts: int = 0
+    """With ordered classes, where certain rules put the lower bound above the upper."""
+    zones: dict[str, int] = field(default_factory=dict)
+    zone_bins: Bins | None = None
+    hectares: dict[str, float] = field(default_factory=dict)
+    """Of each class and of the unclassified, where the map was surveyed and has an area."""
+    zone_hectares: dict[str, float] = field(default_factory=dict)
+    pictures: Mapping[str, Picture] = field(default_factory=dict, repr=False)
 
     def __str__(self) -> str:
         total = sum(self.regions.values())
@@ -40,97 +51,127 @@ class Result:
             + (f", and {self.nodata:,} of nodata" if self.nodata else ""),
             "Classes": shares(self.classes),
             "Regions": shares(self.regions),
+            "Conflicts": counted(self.conflicts, self.row_name) * bool(self.conflicts),
+            "Zones": shares(self.zones),
             "Wrote": listing(self.paths),
         }
         return summary_text(lines)
 
 
+@dataclass(frozen=True, eq=False)
+class Decided:
+    outcome: Array
+    score: Array | None
+
+    def values(self, content: str, style: MapStyle) -> Array:
+        by_score = content in BY_SCORE and self.score is not None
+        return look_up(style.values, self.score if by_score else self.outcome)  # type: ignore[arg-type]
+
+
+@dataclass(eq=False)
+class Tally:
+    """Rows, and their hectares, by outcome and by score. Those of tiles add up."""
+
+    counts: dict[str, Array] = field(default_factory=dict)
+    watch: Watch = field(default_factory=Watch)
+
+    def add(self, other: "Tally") -> None:
+        self.counts = {key: self.counts.get(key, 0) + each for key, each in other.counts.items()}
+        self.watch.add(other.watch)
+
+
 class Run:
-    """One use of a rule set. It watches for data unlike the training data. Safe between threads."""
+    """One use of a rule set. Safe to share between threads."""
 
-    def __init__(self, rules: RuleSet, *, partial: bool) -> None:
-        self._rules, self._classifier, self._lock = (
-            rules,
-            Classifier(rules, partial=partial),
-            Lock(),
-        )
-        self.outcomes = self._classifier.outcomes
-        self.skipped = len(self.outcomes.region)
+    def __init__(self, rules: RuleSet, job: Classification) -> None:
+        self.rules, self._classifier = rules, Classifier(rules, partial=job.partial)
+        self.outcomes, self.nothing = self._classifier.outcomes, self._classifier.nothing
+        if job.majority:
+            self.outcomes = self.outcomes.with_smoothed(len(rules.classes))
+        self.skipped = len(self.outcomes)
         """The outcome of a row that is not to be classified."""
-        self._tally = np.zeros(self.skipped, np.int64)
-        self._samples: dict[str, list[Array]] = {name: [] for name in rules.scales}
-        self._unseen: dict[str, Counter[object]] = {name: Counter() for name in rules.scales}
+        self.scored = None if job.score is None else scored_class(rules, job.score)
+        self._scorer = None if self.scored is None else self._classifier.scorer(self.scored)
 
-    def __call__(self, columns: Mapping[str, Column], skip: Array | None = None) -> Array:
+    def __call__(
+        self, columns: Mapping[str, Column], skip: Array | None = None, halo: Array | None = None
+    ) -> tuple[Decided, Watch]:
+        """Rows in the `halo` are another tile's to watch."""
         wanted = None if skip is None or not skip.any() else ~skip
-        ready = {}
-        for name, scale in self._rules.scales.items():
-            column = columns[name] if wanted is None else columns[name].take(wanted)
-            ready[name] = as_quantities(name, column) if isinstance(scale, NumericScale) else column
+        scales = self.rules.scales
+        ready = on_scales(
+            {n: columns[n] if wanted is None else columns[n].take(wanted) for n in scales}, scales
+        )
         bins = self._classifier.bins(ready)
-        found = self._classifier(bins)
-        self._watch(ready, bins, np.bincount(found, minlength=self.skipped))
-        if wanted is None:
-            return found
-        outcome = np.full(len(wanted), self.skipped, found.dtype)
-        outcome[wanted] = found
-        return outcome
+        own = slice(None) if halo is None else ~(halo if wanted is None else halo[wanted])
 
-    def _watch(self, columns: Mapping[str, Column], bins: Sequence[Array], tally: Array) -> None:
-        with self._lock:
-            self._tally += tally
-            for (name, scale), codes in zip(self._rules.scales.items(), bins, strict=True):
-                if isinstance(scale, NumericScale):
-                    sample = columns[name].take(
-                        slice(None, None, len(codes) // _WATCHED_PER_TILE | 1)
-                    )
-                    self._samples[name].append(sample.values[~sample.missing])
-                elif (unseen := codes == scale.size - 2).any():
-                    strange = columns[name].take(unseen).as_categories()
-                    counts = np.bincount(strange.values).tolist()
-                    self._unseen[name].update(
-                        dict(zip(strange.categories or (), counts, strict=True))
-                    )
+        def everywhere(found: Array, otherwise: int) -> Array:
+            if wanted is None:
+                return found
+            whole = np.full(len(wanted), otherwise, found.dtype)
+            whole[wanted] = found
+            return whole
 
-    def finish(self, row_name: str, total: int, paths: Sequence[Path] = ()) -> Result:
-        for name, scale in self._rules.scales.items():
-            if isinstance(scale, CategoryScale):
-                if unseen := self._unseen[name]:
-                    warn(
-                        f"{name!r} has a category never seen in training in "
-                        f"{counted(unseen.total(), row_name)}: "
-                        f"{listing(sorted(map(repr, unseen)), 8)}"
-                    )
-            elif self._tally.any() and any(self._rules[0].totals):
-                _warn_if_far(name, scale, np.concatenate(self._samples[name]))
-        names, decided = self._rules.class_names, self.outcomes.classes >= 0
-        classes = np.bincount(self.outcomes.classes[decided], self._tally[decided], len(names))
-        regions = np.bincount(self.outcomes.region, self._tally)
+        outcome = everywhere(self._classifier(bins), self.skipped)
+        score = everywhere(self._scorer(bins), STEPS + 1) if self._scorer else None
+        return Decided(outcome, score), Watch.of(scales, ready, bins, own)
+
+    def blank(self, size: int) -> Decided:
+        score = np.full(size, STEPS + 1, np.uint16) if self._scorer else None
+        return Decided(np.full(size, self.skipped), score)
+
+    def tally(self, decided: Decided, watch: Watch, hectares: Array | None = None) -> Tally:
+        sides = {
+            "outcome": (decided.outcome, self.skipped + 1),
+            "score": (decided.score, STEPS + 2),
+        }
+        counts = {}
+        for key, (values, size) in sides.items():
+            if values is not None:
+                counts[key] = np.bincount(values.ravel(), minlength=size)
+                if hectares is not None and hectares.size == 1:
+                    counts[f"{key} area"] = counts[key] * hectares.item()
+                elif hectares is not None:
+                    counts[f"{key} area"] = np.bincount(values.ravel(), hectares.ravel(), size)
+        return Tally(counts, watch)
+
+    def styles(self, contents: Sequence[str], zones: Zones | None) -> dict[str, MapStyle]:
+        styles = {c: map_style(c, self.rules, self.outcomes) for c in contents if c not in BY_SCORE}
+        if zones and self.scored is not None:
+            title = f"Score of {self.rules.class_names[self.scored]}"
+            styles |= {"score": score_style(title), "zone": zone_style(zones)}
+        return styles
+
+    def result(self, tally: Tally, row_name: str, zones: Zones | None) -> Result:
+        tally.watch.report(self.rules, row_name)
+        names, outcomes = self.rules.class_names, self.outcomes
+
+        def sums(key: str, groups: Array, labels: Sequence[str]) -> dict[str, float]:
+            if key not in tally.counts:
+                return {}
+            found = np.bincount(groups, tally.counts[key][:-1], len(labels)).tolist()
+            return dict(zip(labels, found, strict=False))
+
+        def whole(counts: Mapping[str, float]) -> dict[str, int]:
+            return {name: int(count) for name, count in counts.items()}
+
+        by_class = outcomes.classes % (len(names) + 1)
+        by_zone = (zones.of_score[:-1], zones.bins.labels) if zones else (by_class, ())
+        counts = tally.counts["outcome"]
         return Result(
             row_name,
-            dict(zip(names, map(int, classes), strict=True)),
-            dict(zip(REGIONS, map(int, regions), strict=True)),
-            total - int(self._tally.sum()),
-            tuple(paths),
+            classes=whole(sums("outcome", by_class, names)),
+            regions=whole(
+                sums("outcome", outcomes.region, REGION_NAMES[: outcomes.region.max() + 1])
+            ),
+            nodata=int(counts[-1]),
+            conflicts=int(counts[:-1][outcomes.lower > outcomes.upper].sum()),
+            zones=whole(sums("score", *by_zone)),
+            zone_bins=zones.bins if zones else None,
+            hectares=sums("outcome area", by_class, (*names, "unclassified")),
+            zone_hectares=sums("score area", *by_zone),
         )
 
 
-def _warn_if_far(name: str, scale: NumericScale, values: Array) -> None:
-    """Far is most values a whole range away, some values ten away, or all of them tiny."""
-    values = values[np.isfinite(values)].astype(np.float64)
-    if not len(values):
-        warn(f"{name!r} has hardly any values here, so the rules that test it do not fire")
-        return
-    span = scale.high - scale.low
-    beyond = np.maximum(scale.low - values, values - scale.high)
-    shrunk = np.ptp(values) > 0 and np.abs(values).max() < max(-scale.low, scale.high) / 100
-    if (
-        np.mean(beyond > span) > 0.5
-        or np.mean(beyond > 10 * span) > 0.02
-        or (shrunk and len(values) >= 10)
-    ):
-        warn(
-            f"{name!r} runs from {values.min():.6g} to {values.max():.6g} here, but from "
-            f"{scale.low:.6g} to {scale.high:.6g} in training; "
-            "check its units, scale and nodata value"
-        )
+def scored_class(rules: RuleSet, label: Category) -> int:
+    return RuleSet((), rules.classes, {}, 0, names=rules.names).concluded_by(spell(label))[0]

@@ -3,11 +3,14 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..core.discretize import discretize
+from ..core.discretize import Bins, discretize
 from ..core.text import rules_text
+from ..errors import DataWarning
+from ..present.summaries import summary_text
 from ..progress import SILENT, Progress
 from ..references import FileReference
 from ..spatial.backend import Backend
+from .assessment import Assessment
 from .classification import Classification
 from .classify_layer import classify_layer
 from .classify_raster import classify_raster
@@ -17,22 +20,38 @@ from .model_file import save_model
 from .outputs import LAYER_SUFFIXES, check_output, write_text
 from .rebinding import Rebinding
 from .recipe import Recipe
+from .report import Trained, noting, report_target
 from .results import Result
 from .table_file import write_table
 from .tabulate import tabulate
+from .typed_options import bins_from
 
 
 @dataclass(frozen=True)
 class Finished:
     model: Model
     result: Result
+    assessment: Assessment | None = None
+
+    def __str__(self) -> str:
+        found = self.assessment
+        verdict = found and f"{found.overall_accuracy:.1%} right, by {found.method}"
+        parts = self.model.summary(), summary_text({"Assessed": verdict or ""}), str(self.result)
+        return "\n\n".join(filter(None, parts))
 
 
 def run_recipe(
     backend: Backend, recipe: Recipe, folder: Path | None = None, progress: Progress = SILENT
 ) -> Finished:
     """With no layer named, cells give a map, and features give a copy of the training layer."""
-    step, folder = recipe.classify, folder or recipe.folder
+    with noting() as told:
+        return _run(backend, recipe, folder or recipe.folder, told, progress)
+
+
+def _run(
+    backend: Backend, recipe: Recipe, folder: Path, told: list[DataWarning], progress: Progress
+) -> Finished:
+    step = recipe.classify
     tabulated = tabulate(backend, recipe.training, progress)
     layer: object = step.layer
     name = step.output or ""
@@ -60,6 +79,7 @@ def run_recipe(
     model_path, rules_path = (
         check_output(placed(n), (), inputs).path for n in ("model.json", "rules.txt")
     )
+    report = report_target(placed(recipe.report), inputs) if recipe.report else None
     model = fit(tabulated, recipe.settings, progress)
     job = Classification(
         layer=layer,
@@ -72,7 +92,20 @@ def run_recipe(
         fill_gaps=step.fill_gaps,
         partial=step.partial,
         cog=step.cog,
+        majority=step.majority,
+        score=step.score,
+        zones=bins_from(step.zones)
+        if isinstance(step.zones, str)
+        else Bins(step.zones)
+        if step.zones
+        else None,
+        survey=report is not None,
     )
+    trained = None
+    if report:
+        trained = Trained.of(
+            backend, tabulated, model, recipe.settings, recipe.validation, progress
+        )
     # Classifying is the step most likely to fail, so nothing is written before it.
     if layer is None:
         result = classify_raster(backend, model, job, progress)
@@ -83,10 +116,9 @@ def run_recipe(
         write_table(backend, rows, table, tabulated)
     write_text(rules_path, rules_text(model.rules) + "\n")
     save_model(model, model_path)
-    paths = (
-        *result.paths,
-        *(FileReference.parse(table).path for table in tables),
-        rules_path,
-        model_path,
-    )
-    return Finished(model, replace(result, paths=paths))
+    written = [*(FileReference.parse(table).path for table in tables), rules_path, model_path]
+    assessment = None
+    if report and trained:
+        assessment = trained.report(report, result, told)
+        written.append(report)
+    return Finished(model, replace(result, paths=(*result.paths, *written)), assessment)

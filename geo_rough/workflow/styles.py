@@ -2,20 +2,23 @@
 
 import re
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
+from ..core.columns import Category
 from ..core.deciding import REGIONS
 from ..core.rules import RuleSet
 from ..errors import note
 from ..present import qml
 from ..present.expressions import constant
-from ..present.legends import REGION_COLOURS, UNCLASSIFIED_COLOUR, class_colours
+from ..present.legends import REGION_COLOURS, UNCLASSIFIED_COLOUR, Colour, Entry, class_entries
 from ..present.qml import Branch
 from ..spatial.backend import Layer
+from .maps import CONFLICTS, TITLES, zone_style
+from .zones import Zones
 
 _STYLED = (
     *(".tif", ".tiff", ".vrt", ".img", ".asc", ".jp2"),
@@ -33,25 +36,31 @@ def dimension_of(layer: Layer) -> int | None:
     return None
 
 
-def result_legend(rules: RuleSet, contents: Collection[str]) -> list[Branch]:
-    """A group for each content. Only the classes are shown at first."""
-    colours = class_colours(rules.class_names)
-    classes = [
-        Branch(name, f'"gr_class" = {constant(label, "qgis")}', colour)
-        for name, label, colour in zip(rules.class_names, rules.classes, colours, strict=True)
-    ]
-    classes.append(Branch("unclassified", '"gr_class" IS NULL', UNCLASSIFIED_COLOUR))
-    certainty = [*qml.steps('"gr_cf"'), Branch("no rule matches", '"gr_cf" IS NULL', _NO_VALUE)]
-    regions = [
-        Branch(name, f"\"gr_region\" = '{name}'", colour)
-        for name, colour in zip(REGIONS, REGION_COLOURS, strict=True)
-    ]
+def result_legend(rules: RuleSet, contents: Collection[str], zones: Zones | None) -> list[Branch]:
+    """A group for each content. One is shown at first: the zones, or else the classes."""
+
+    def equal(field: str, values: Iterable[Category], entries: Iterable[Entry]) -> list[Branch]:
+        tests = (f'"{field}" = {constant(value, "qgis")}' for value in values)
+        return [Branch(e.name, test, e.colour) for test, e in zip(tests, entries, strict=False)]
+
+    def null(field: str, label: str, colour: Colour = _NO_VALUE) -> Branch:
+        return Branch(label, f'"{field}" IS NULL', colour)
+
+    classes = equal("gr_class", rules.classes, class_entries(rules))
     groups = {
-        "class": Branch("Class", children=classes),
-        "cf": Branch(qml.CERTAINTY_TITLE, children=certainty, shown=False),
-        "region": Branch("Region", children=regions, shown=False),
+        "class": [*classes, null("gr_class", "unclassified", UNCLASSIFIED_COLOUR)],
+        "cf": [*qml.steps('"gr_cf"'), null("gr_cf", "no rule matches")],
+        "region": equal("gr_region", REGIONS, map(Entry, REGIONS, REGION_COLOURS)),
+        "conflict": equal("gr_conflict", (False, True), CONFLICTS.values()),
     }
-    return [group for content, group in groups.items() if content in contents]
+    if zones:
+        named = equal("gr_zone", zones.bins.labels, zone_style(zones).legend.values())
+        groups["zone"] = [*named, null("gr_zone", "no score")]
+    return [
+        Branch(TITLES[content], children=group, shown=content == ("zone" if zones else "class"))
+        for content, group in groups.items()
+        if content in contents
+    ]
 
 
 def is_our_style(path: Path) -> bool:

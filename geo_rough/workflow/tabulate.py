@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.columns import Array, Category, Column
 from ..core.discretize import Bins
+from ..core.dominance import in_order
 from ..core.table import KnowledgeTable, combined
 from ..errors import InputError, listing, note, warn
 from ..progress import SILENT, Progress
@@ -22,6 +23,7 @@ from ..spatial.sources import as_layer
 from .fields import as_quantities, check_stray_text, warn_about_columns
 from .grids import chosen_cells
 from .labels import class_names, read_labels
+from .presence import CLASSES, with_background
 from .training import Plan, Training, plan, with_bins
 from .training_cells import LabelledCells, LabelRaster, under_features
 
@@ -50,6 +52,18 @@ class Tabulated:
     def bins(self) -> dict[str, Bins]:
         return {each.name: bins for each in self.plan.attributes if (bins := each.binning)}
 
+    def check_ordered(self, criteria: Sequence[str]) -> None:
+        """Numbers have an order of their own, but text has none."""
+        texts = [label for label in self.table.classes if isinstance(label, str)]
+        if criteria and texts and not (self.training.order or self.training.presence):
+            raise InputError(
+                f"criteria need the classes from low to high; give the order of {listing(texts)}"
+            )
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return tuple(self.names[label] for label in self.table.classes) if self.names else ()
+
     @property
     def weights(self) -> dict[str, float]:
         return {each.name: each.weight for each in self.plan.attributes}
@@ -59,8 +73,7 @@ def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) 
     data = backend.open(training.layer, "the training data")
     if isinstance(data, Layer):
         as_layer(data, "the training data")
-    job = _Tabulation(backend, training, plan(backend, training, data), progress)
-    tabulated = job.from_layer(data) if isinstance(data, Layer) else job.from_raster(data)
+    tabulated = Tabulation(backend, training, plan(backend, training, data), progress).of(data)
     columns = tabulated.table.columns
     if (bins := training.bins.get("all")) and "all" not in columns:
         attributes = [
@@ -70,22 +83,38 @@ def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) 
             for each in tabulated.plan.attributes
         ]
         tabulated = replace(tabulated, plan=replace(tabulated.plan, attributes=attributes))
-    return replace(tabulated, inputs=backend.opened())
-
-
-class _Tabulation:
-    def __init__(self, backend: Backend, training: Training, planned: Plan, progress: Progress):
-        self._backend, self._training, self._plan, self._progress = (
-            backend,
-            training,
-            planned,
-            progress,
+    if training.order and tabulated.table.decision is not None:
+        decision = in_order(
+            tabulated.table.decision, training.order, "the classes", tabulated.names
         )
-        self._mask = None if training.mask is None else Mask(backend, training.mask)
+        tabulated = replace(tabulated, table=replace(tabulated.table, decision=decision))
+    return tabulated
+
+
+@dataclass
+class Tabulation:
+    _backend: Backend
+    _training: Training
+    _plan: Plan
+    _progress: Progress
+    _grid: Cells | None = None
+    """A model's own, where it is not to be chosen."""
+    _reference: bool = False
+    """Rows that a map is checked against: one class will do, but they must be on the map."""
+
+    def __post_init__(self) -> None:
+        mask = self._training.mask
+        self._mask = None if mask is None else Mask(self._backend, mask)
         self._dropped: Counter[str] = Counter()
+
+    def of(self, data: Layer | RasterData) -> Tabulated:
+        tabulated = self._from_layer(data) if isinstance(data, Layer) else self._from_raster(data)
+        return replace(tabulated, inputs=self._backend.opened())
 
     def _cells(self, labelled: Features | Cells) -> Cells | None:
         """The user's grid, or else the first raster's, or else the label raster's."""
+        if self._grid:
+            return self._grid
         rasters = [
             each.source for each in self._plan.attributes if isinstance(each, RasterAttribute)
         ]
@@ -94,7 +123,7 @@ class _Tabulation:
         chosen = chosen_cells(self._backend, self._training.grid, self._training.cell_size, area)
         return chosen or first or (labelled if isinstance(labelled, Cells) else None)
 
-    def from_raster(self, raster: RasterData) -> Tabulated:
+    def _from_raster(self, raster: RasterData) -> Tabulated:
         own = Cells.of(self._backend, raster)
         cells = self._cells(own) or own
         labels = LabelRaster(raster, cells, self._mask.cells(cells) if self._mask else None)
@@ -112,9 +141,10 @@ class _Tabulation:
             +self._dropped,
         )
 
-    def from_layer(self, layer: Layer) -> Tabulated:
-        decisions, names = [read_labels(layer, field) for field in self._plan.targets], {}
-        labels = combined(decisions or [Column(np.zeros(len(layer), np.int8))])
+    def _from_layer(self, layer: Layer) -> Tabulated:
+        presence, names = self._training.presence, {}
+        decisions = [read_labels(layer, field) for field in self._plan.targets if not presence]
+        labels = combined(decisions) if decisions else Column(np.ones(len(layer), np.int8), CLASSES)
         if self._training.names:
             names = class_names(labels, field_of(layer, self._training.names), self._training.names)
         if labels.missing.all():
@@ -136,6 +166,11 @@ class _Tabulation:
             if self._mask and len(found.rows):
                 inside = self._mask.at(cells, found.rows, found.cols)
                 found = found.take(self._keep(inside, "cells outside the mask"))
+            if presence and len(found.rows):
+                read = CellColumns(self._plan.attributes, cells, self._plan.sources)
+                found = with_background(
+                    found, features, cells, read, self._mask, presence, self._progress
+                )
             table = self._of_cells(found, cells, features)
         table = self._checked(table, labels.categories or (), layer.name, names)
         return Tabulated(table, self._training, self._plan, cells, layer, +self._dropped, names)
@@ -164,10 +199,11 @@ class _Tabulation:
         self._require_rows(len(found.rows), labelled.name)
         read = CellColumns(self._plan.attributes, cells, self._plan.sources)
         tile = read.at(found.rows, found.cols, self._progress)
-        if (blank := tile.all_gaps()) is not None:
+        if (blank := tile.any_gap() if self._reference else tile.all_gaps()) is not None:
             if blank.all():
-                raise InputError(f"every training cell is nodata: {misses(labelled, cells)}")
-            kept = self._keep(~blank, "cells that are nodata in every raster")
+                raise InputError(f"every labelled cell is nodata: {misses(labelled, cells)}")
+            where = "on the map" if self._reference else "in every raster"
+            kept = self._keep(~blank, f"cells that are nodata {where}")
             tile, found = tile.take(kept), found.take(kept)
         locations = np.column_stack(cells.grid.to_map(found.cols + 0.5, found.rows + 0.5))
         table = self._table(tile.columns, found.labels, found.features)
@@ -210,7 +246,10 @@ class _Tabulation:
         names: Mapping[Category, str] | None = None,
     ) -> KnowledgeTable:
         if +self._dropped:
-            note(f"left out of training: {self._dropped_text()}")
+            job = "the assessment" if self._reference else "training"
+            note(f"left out of {job}: {self._dropped_text()}")
+        if self._reference:
+            return table
         if not self._plan.targets:
             return table.without_decision()
         if lost := [

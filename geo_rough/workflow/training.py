@@ -13,6 +13,7 @@ from ..spatial.kinds.base import RasterAttribute
 from ..spatial.sources import Sources
 from .binding import bind
 from .fields import usable_fields
+from .presence import Presence
 from .training_cells import SAMPLE
 
 Per = Literal["cell", "feature"]
@@ -42,6 +43,10 @@ class Training:
     cell_size: float | None = None
     sample: int = SAMPLE
     needs_target: bool = True
+    order: Sequence[str] = ()
+    """The classes from low to high."""
+    presence: Presence | None = None
+    """With it, the layer holds events, and the other class is drawn from the mask."""
 
     def __post_init__(self) -> None:
         if self.per not in (None, "cell", "feature"):
@@ -72,7 +77,13 @@ def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan
     left_out: dict[str, str] = {}
     fields: Sequence[str] = ()
     targets = training.targets or ["class"]
-    if isinstance(data, Layer):
+    if training.presence:
+        if training.targets or not wanted or not isinstance(data, Layer):
+            raise InputError(
+                "presence-only training takes a layer of events and some rasters or distances, "
+                "and no target"
+            )
+    elif isinstance(data, Layer):
         fields = data.fields
         if not training.targets and training.needs_target:
             raise InputError(f"name the target field of {data.name}, one of: {listing(fields, 80)}")
@@ -147,6 +158,8 @@ def _adjusted(attributes: list[Attribute], training: Training) -> list[Attribute
 
 
 def _per(training: Training, data: Layer | RasterData, attributes: list[Attribute]) -> Per:
+    if training.presence:
+        return "cell"
     if not isinstance(data, Layer):
         if training.per == "feature":
             raise InputError(f"{data.name} is a label raster, so its rows can only be cells")

@@ -118,7 +118,7 @@ class LabelRaster:
         height = max(_STRIP_CELLS // cells.grid.width // 128, 1) * 128
         self._strips = list(cells.grid.window.tiles(height, cells.grid.width))
 
-    def _read(self, strip: Window) -> Column:
+    def read(self, strip: Window) -> Column:
         column = self._raster.read([(1, True)], strip)[0]
         return (column.blank(~self._inside(strip)) if self._inside else column).ravel()
 
@@ -126,7 +126,7 @@ class LabelRaster:
         """The cells of each class in each strip."""
 
         def count(strip: Window) -> dict[Category, int]:
-            column = self._read(strip).as_categories()
+            column = self.read(strip).as_categories()
             classes = column.categories or ()
             check_not_continuous(classes, len(column), self._name)
             return dict(zip(classes, np.bincount(column.values + 1)[1:].tolist(), strict=True))
@@ -146,7 +146,7 @@ class LabelRaster:
 
         def pick(index: int) -> Array:
             strip, found = self._strips[index], [np.zeros((2, 0), np.int64)]
-            column = self._read(strip)
+            column = self.read(strip)
             known = ~column.missing
             for code in np.flatnonzero(counts[index]):
                 wanted = ranks[code] - before[index, code]

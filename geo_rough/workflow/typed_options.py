@@ -35,3 +35,12 @@ def facts_from(texts: Iterable[str]) -> dict[str, str]:
         if facts.setdefault(name, value) != value:
             raise InputError(f"{name!r} has two values; give one")
     return facts
+
+
+def words_in(text: str | None) -> list[str]:
+    return [word.strip() for word in (text or "").split(",") if word.strip()]
+
+
+def point_from(text: str) -> tuple[float, float]:
+    x, _, y = text.partition(",")
+    return number_from(x, "a coordinate X,Y"), number_from(y, "a coordinate X,Y")

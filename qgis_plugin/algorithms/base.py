@@ -19,6 +19,7 @@ from ..job import Job, Styling, in_dialog_words
 Work: TypeAlias = Callable[[Job], None]
 
 CLASSIFY, STEP_BY_STEP, THEORY = "Classify", "Step by step", "Rough-set analysis"
+CHECK, PLANNING = "Assess and explain", "Suitability and change"
 
 
 def _refuse(problem: str, job: Job) -> None:

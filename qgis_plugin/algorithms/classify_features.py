@@ -1,13 +1,10 @@
 from typing import Any
 
-from geo_rough.workflow.fit import fit
 from geo_rough.workflow.rebinding import Rebinding
-from geo_rough.workflow.tabulate import tabulate
 
+from ..forms import checking, results, training
 from ..forms import parameters as p
-from ..forms import results, training
 from ..forms.form import Form
-from ..job import Job
 from .base import CLASSIFY, Algorithm, Work
 
 
@@ -24,7 +21,8 @@ class ClassifyFeatures(Algorithm):
     Boundary: the rule is less sure, or rules disagree. Partial: no rule matches, and the closest
     was used. Tick a group in the layer's legend to see either.
 
-    The log shows the attributes that mattered (the reduct) and the first rules.
+    The log shows the attributes that mattered (the reduct) and the first rules. <b>Report</b>
+    says how good the result is, by testing on areas that were held out.
     """
 
     key, title, section = "classifyfeatures", "Learn rules and classify features", CLASSIFY
@@ -43,18 +41,11 @@ class ClassifyFeatures(Algorithm):
             *training.more("feature"),
             *training.learning(),
             *results.layer_parameters(),
+            *checking.report_parameters(),
             *results.model_parameters(optional=True),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted, settings = training.read(form, "feature"), training.read_settings(form)
+        wanted = training.read(form, "feature")
         layer = form.features("INPUT") or form.known.layer(form.layer_behind("TRAINING"))
-        classify, save = results.read_layer(form, Rebinding(), layer), results.read_saving(form)
-
-        def work(job: Job) -> None:
-            model = fit(tabulate(job.backend, wanted, job.progress), settings, job.progress)
-            results.log_model(job, model)
-            classify(job, model)
-            save(job, model)
-
-        return work
+        return checking.read_one_step(form, wanted, results.read_layer(form, Rebinding(), layer))

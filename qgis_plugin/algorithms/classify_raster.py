@@ -1,12 +1,9 @@
 from typing import Any
 
-from geo_rough.workflow.fit import fit
 from geo_rough.workflow.rebinding import Rebinding
-from geo_rough.workflow.tabulate import tabulate
 
-from ..forms import results, training
+from ..forms import checking, results, training
 from ..forms.form import Form
-from ..job import Job
 from .base import CLASSIFY, Algorithm, Work
 
 
@@ -24,6 +21,8 @@ class ClassifyRaster(Algorithm):
     <b>Regions</b> show where the map is unsure. Positive: a certain rule decides. Boundary: the
     rule is less sure, or rules disagree. Partial: no rule matches, and the closest was used.
 
+    <b>Report</b> says how good the map is, by testing on polygons that were held out.
+
     <b>Model</b> can be applied to another date or place.
     """
 
@@ -35,17 +34,10 @@ class ClassifyRaster(Algorithm):
             *training.more("cell"),
             *training.learning(),
             *results.map_parameters(),
+            *checking.report_parameters(),
             *results.model_parameters(optional=True),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted, settings = training.read(form, "cell"), training.read_settings(form)
-        classify, save = results.read_map(form, Rebinding()), results.read_saving(form)
-
-        def work(job: Job) -> None:
-            model = fit(tabulate(job.backend, wanted, job.progress), settings, job.progress)
-            results.log_model(job, model)
-            classify(job, model)
-            save(job, model)
-
-        return work
+        wanted = training.read(form, "cell")
+        return checking.read_one_step(form, wanted, results.read_map(form, Rebinding()))

@@ -46,8 +46,12 @@ class Destination:
 class FileDestination(Destination):
     def __init__(self, form: Form, name: str, suffixes: tuple[str, ...] = ()) -> None:
         super().__init__(form, name)
+        if not self and form.wants(name):
+            self._text = form.algorithm.parameterDefinition(name).generateTemporaryDestination(
+                form.context
+            )
         if self:
-            text = form.read("FileOutput", name)
+            text = form.read("FileOutput", name) if form.given(name) else self._text
             self.path = check_output(text, suffixes, form.known.files).path.absolute()
 
     def checked(self, job: Job) -> Path:
@@ -72,6 +76,8 @@ class MapDestination(Destination):
         """`paths` has the main raster first, and the others by their content."""
         for place, (content, path) in enumerate(paths.items()):
             name, title = (content.upper(), titles[content]) if place else (self.name, self._title)
+            # Where there is a score, its zones are what the user came for.
+            place = -1 if content == "zone" else place
             job.deliver(name, str(path), self._project, title, rank=len(paths) - place)
 
 

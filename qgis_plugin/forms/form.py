@@ -25,6 +25,11 @@ class Form:
     def given(self, name: str) -> bool:
         return self.has(name) and python_value(self.values.get(name)) not in (None, "", "[]")
 
+    def wants(self, name: str) -> bool:
+        """An output that is made by default is made unless the caller turns it off."""
+        unsaid = self.has(name) and name not in self.values
+        return self.given(name) or (unsaid and name == "REPORT")
+
     def read(self, kind: str, name: str) -> Any:
         reader = getattr(self.algorithm, f"parameterAs{kind}")
         return reader(self.values, name, self.context) if self.has(name) else None

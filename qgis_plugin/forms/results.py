@@ -9,14 +9,17 @@ from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRast
 from geo_rough.core.text import rules_text
 from geo_rough.errors import listing, note
 from geo_rough.present.listings import columns_of, rule_rows
-from geo_rough.present.qml import CERTAINTY_TITLE
 from geo_rough.references import FileReference
-from geo_rough.workflow.classification import Classification
+from geo_rough.workflow.classification import BOUNDS, MOST_MAJORITY_CELLS, Classification
 from geo_rough.workflow.classify_layer import classify_layer
 from geo_rough.workflow.classify_raster import classify_raster
+from geo_rough.workflow.maps import TITLES
 from geo_rough.workflow.model import Model
 from geo_rough.workflow.model_file import save_model
+from geo_rough.workflow.presence import CLASSES
 from geo_rough.workflow.rebinding import Rebinding
+from geo_rough.workflow.results import Result
+from geo_rough.workflow.typed_options import bins_from
 
 from ..job import Job
 from . import parameters as p
@@ -24,8 +27,9 @@ from .destinations import FileDestination, LayerDestination, MapDestination
 from .form import Form
 
 Step = Callable[[Job, Model], None]
+Classifying = Callable[[Job, Model], Result]
 
-_BESIDE = {"cf": CERTAINTY_TITLE, "region": "Region", "rule": "Deciding rule"}
+_TICKED = ("cf", "region", "rule")
 _TOP_RULES = 10
 
 
@@ -38,7 +42,19 @@ def _partial() -> Any:
     )
 
 
-def map_parameters() -> list[Any]:
+def _scoring(*, any_class: bool = True) -> list[Any]:
+    score = p.text_line("SCORE", "Class to give a score and zones for", "Such as a hazard.")
+    return [
+        *([score] if any_class else []),
+        p.text_line(
+            "ZONE_CUTS",
+            "Cuts of the zones",
+            "As in 0.2,0.5 or quantile:5. By default five natural breaks.",
+        ),
+    ]
+
+
+def map_parameters(*, any_class: bool = True) -> list[Any]:
     return [
         p.ticks(
             "MAPS",
@@ -49,15 +65,27 @@ def map_parameters() -> list[Any]:
         ),
         *p.advanced(
             _partial(),
+            *_scoring(any_class=any_class),
+            p.number(
+                "MAJORITY",
+                "Majority filter, in cells",
+                "An odd number, such as 3.",
+                None,
+                (3, MOST_MAJORITY_CELLS),
+            ),
             p.switch("FILL_GAPS", "Fill gaps", "Classify cells where some rasters are nodata."),
         ),
         QgsProcessingParameterRasterDestination("OUTPUT", "Classes"),
-        *(QgsProcessingOutputRasterLayer(key.upper(), title) for key, title in _BESIDE.items()),
+        *(
+            QgsProcessingOutputRasterLayer(key.upper(), title)
+            for key, title in TITLES.items()
+            if key != "class"
+        ),
     ]
 
 
 def layer_parameters() -> list[Any]:
-    return [*p.advanced(_partial()), p.layer_output("OUTPUT", "Classified")]
+    return [*p.advanced(_partial(), *_scoring()), p.layer_output("OUTPUT", "Classified")]
 
 
 def model_parameters(*, optional: bool) -> list[Any]:
@@ -68,42 +96,53 @@ def model_parameters(*, optional: bool) -> list[Any]:
 
 
 def _options(form: Form, rebinding: Rebinding) -> Classification:
+    cuts = form.text("ZONE_CUTS")
     return Classification(
-        rebinding=rebinding, mask=form.reference("MASK"), partial=form.switch("PARTIAL")
+        rebinding=rebinding,
+        mask=form.reference("MASK"),
+        partial=form.switch("PARTIAL"),
+        score=form.text("SCORE") if form.has("SCORE") else CLASSES[1],
+        zones=bins_from(cuts) if cuts else None,
+        survey=form.wants("REPORT"),
     )
 
 
-def read_map(form: Form, rebinding: Rebinding, **grid: Any) -> Step:
+def read_map(form: Form, rebinding: Rebinding, **more: Any) -> Classifying:
     options = replace(
         _options(form, rebinding),
-        outputs=["class", *form.ticks("MAPS", _BESIDE)],
+        outputs=["class", *form.ticks("MAPS", _TICKED)],
         fill_gaps=form.switch("FILL_GAPS"),
-        **grid,
+        majority=form.number("MAJORITY"),
+        **more,
     )
     destination = MapDestination(form)
 
-    def classify(job: Job, model: Model) -> None:
-        wanted = replace(options, output=destination.path)
+    def classify(job: Job, model: Model) -> Result:
+        outputs = [*options.outputs, *(BOUNDS if model.rules.decider == "dominance" else ())]
+        wanted = replace(options, output=destination.path, outputs=outputs)
         result = classify_raster(job.backend, model, wanted, job.progress)
         job.log(result)
-        destination.announce(job, dict(zip(wanted.contents, result.paths, strict=True)), _BESIDE)
+        paths = dict(zip(wanted.contents(model.rules), result.paths, strict=True))
+        destination.announce(job, paths, TITLES)
+        return result
 
     return classify
 
 
-def read_layer(form: Form, rebinding: Rebinding, layer: object) -> Step:
+def read_layer(form: Form, rebinding: Rebinding, layer: object) -> Classifying:
     options, destination = replace(_options(form, rebinding), layer=layer), LayerDestination(form)
 
-    def classify(job: Job, model: Model) -> None:
+    def classify(job: Job, model: Model) -> Result:
         done = classify_layer(job.backend, model, options, job.progress)
         destination.write(job, done.layer, done.fields, style=done.style)
         job.log(done.result)
+        return done.result
 
     return classify
 
 
-def read_saving(form: Form) -> Step:
-    file, table = FileDestination(form, "MODEL", (".json",)), LayerDestination(form, "RULES")
+def read_saving(form: Form, name: str = "MODEL") -> Step:
+    file, table = FileDestination(form, name, (".json",)), LayerDestination(form, "RULES")
 
     def save(job: Job, model: Model) -> None:
         if table:

@@ -7,7 +7,7 @@ from geo_rough.core.settings import Kinds, Method, Settings
 from geo_rough.errors import InputError
 from geo_rough.workflow.training import Per, Training
 from geo_rough.workflow.training_cells import SAMPLE
-from geo_rough.workflow.typed_options import bins_from, number_from
+from geo_rough.workflow.typed_options import bins_from, number_from, words_in
 
 from . import attributes
 from . import parameters as p
@@ -57,7 +57,7 @@ def basic(per: Per | None) -> list[Any]:
     ]
 
 
-def more(per: Per | None) -> list[Any]:
+def more(per: Per | None, *, labelled: bool = True) -> list[Any]:
     any_rows = [
         p.layer("LABELS", "Raster of classes", [p.Kind.Raster], "In place of a training layer."),
         p.choice("PER", "What a row is", _ROWS, "Features take a raster's mean or majority."),
@@ -85,7 +85,18 @@ def more(per: Per | None) -> list[Any]:
                 )
             ]
         ),
-        p.field("NAMES", "Field of class names", "TRAINING", "Where the class field holds codes."),
+        *(
+            [
+                p.field(
+                    "NAMES",
+                    "Field of class names",
+                    "TRAINING",
+                    "Where the class field holds codes.",
+                )
+            ]
+            if labelled
+            else []
+        ),
         p.choice("CUTS", "How to cut quantities", _CUTS, "Rules then use only those cuts."),
         p.number("BINS", "Number of bins", "For that method. By default 5.", None, (2, 250)),
         p.grid(
@@ -116,10 +127,28 @@ def read_grid(form: Form) -> dict[str, Any]:
     return {"grid": form.reference("GRID"), "cell_size": form.number("CELL_SIZE") or None}
 
 
-def learning() -> list[Any]:
+def learning(*, short: bool = False, ordered: bool = True) -> list[Any]:
     return p.advanced(
+        p.number(
+            "MAX_RULES", "Most rules", "For a short list that people can read.", None, (1, 10**6)
+        ),
+        p.switch("BALANCE", "Balance the classes", "Every class weighs the same, however rare."),
+        *([] if short else _other_rules()),
+        *(criteria() if ordered else []),
+        *_limits(),
+    )
+
+
+def _other_rules() -> list[Any]:
+    return [
+        p.switch("ENSEMBLE", "Ensemble", "Many rule sets vote: more accurate, and harder to read."),
         p.choice("METHOD", "Method", _METHODS, "The last three are for reproducing a study."),
         p.choice("KINDS", "Rules to keep", _KINDS, "From lower or upper approximations."),
+    ]
+
+
+def _limits() -> tuple[Any, ...]:
+    return (
         p.number(
             "BETA",
             "Admissible error of a certain rule (β)",
@@ -138,12 +167,32 @@ def learning() -> list[Any]:
     )
 
 
+def criteria() -> list[Any]:
+    text = (
+        "Names of attributes, by semicolons. For categories add their order: soil=poor,fair,good."
+    )
+    return [
+        p.text_line("ORDER", "Classes from low to high", "By commas. Numbers need no order."),
+        p.text_line("GAIN", "Criteria of which more is better", text),
+        p.text_line("COST", "Criteria of which more is worse", text),
+    ]
+
+
+def read_criteria(form: Form) -> dict[str, Any]:
+    texts = {key: (form.text(key.upper()) or "").split(";") for key in ("gain", "cost")}
+    return {key: tuple(filter(None, map(str.strip, each))) for key, each in texts.items()}
+
+
 def read_settings(form: Form) -> Settings:
     return Settings(
         beta=form.number("BETA"),
         min_support=form.number("MIN_SUPPORT"),
         method=form.choice("METHOD", _METHODS.values()),
         rules=form.choice("KINDS", _KINDS.values()),
+        max_rules=form.number("MAX_RULES"),
+        balance=form.switch("BALANCE"),
+        ensemble=form.switch("ENSEMBLE"),
+        **read_criteria(form),
     )
 
 
@@ -155,14 +204,14 @@ def read(form: Form, per: Per | None = None, *, needs_target: bool = True) -> Tr
     bins = {name: bins_from(cuts, names) for name, cuts, names, _ in rows if cuts or names}
     if method := form.choice("CUTS", _CUTS.values()):
         bins["all"] = Bins(method=method, count=form.number("BINS"))
-    if per == "cell" and not measures.attributes:
+    if per == "cell" and layer and not measures.attributes:
         raise InputError("choose some rasters, or layers to measure distance to or to overlay")
     return Training(
         layer or labels,
         [*filter(None, [form.text("TARGET")]), *form.texts("MORE_TARGETS")] if layer else None,
         measures.attributes,
         names=form.text("NAMES"),
-        exclude=[name.strip() for name in (form.text("EXCLUDE") or "").split(",") if name.strip()],
+        exclude=words_in(form.text("EXCLUDE")),
         categorical=form.texts("CODES"),
         bins=bins,
         weights={row[0]: number_from(row[3], "a prior weight") for row in rows if row[3]},
@@ -170,6 +219,7 @@ def read(form: Form, per: Per | None = None, *, needs_target: bool = True) -> Tr
         per=per or form.choice("PER", _ROWS.values()),
         mask=form.reference("MASK"),
         needs_target=needs_target,
+        order=words_in(form.text("ORDER")),
         **read_grid(form),
         sample=form.number("SAMPLE") or SAMPLE,
     )

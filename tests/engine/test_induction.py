@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from geo_rough.core import search
+from geo_rough.core import sampling
 from geo_rough.core.classifier import Classifier
 from geo_rough.core.columns import Column
 from geo_rough.core.discretize import Bins
@@ -95,7 +95,7 @@ def test_a_sharp_threshold_is_found_exactly():
 
 
 def test_a_large_table_is_studied_in_part_but_counted_whole(monkeypatch):
-    monkeypatch.setattr(search, "_STUDIED_ROWS", 500)
+    monkeypatch.setattr(sampling, "_MOST_ROWS", 500)
     x = np.random.RandomState(0).rand(20_000)
     table = table_of(np.digitize(x, [0.5, 0.999]), x=x)
     rules = induce(table)[1]

@@ -32,7 +32,7 @@ def students():
 
 
 def test_the_students(students):
-    found = analysis(f"{students} --all-reducts --cost B=2 --wang-bian")
+    found = analysis(f"{students} --all-reducts --attribute-cost B=2 --wang-bian")
     assert (found["rows"], found["positive_region"], found["dependency"]) == (6, 4, 4 / 6)
     assert (found["core"], found["reducts"]) == (["A"], [["A", "B"], ["A", "C"]])
     assert found["all_reducts"] and found["best_reduct"] == ["A", "C"]

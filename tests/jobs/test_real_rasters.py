@@ -91,7 +91,7 @@ def test_gaps_train_blank_the_map_and_can_be_filled():
     gr.classify(model, output="map.tif", fill_gaps=True)
     assert (read("map.tif")[:, 2] == 1).all()
     assert (read("map_region.tif")[:, 2] == 1).all()
-    assert (read("map_region.tif")[:, 12] == 2).all()
+    assert (read("map_region.tif")[:, 12] == 3).all()
 
 
 def test_rules_are_in_physical_units():

@@ -1,0 +1,205 @@
+"""Classifying xarray and Dask arrays, lazily. Each block goes through the usual tile function."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..core.columns import Array
+from ..errors import InputError, listing
+from ..spatial.backend import Backend, Layer, RasterData
+from ..spatial.grid import Grid, Window
+from ..spatial.kinds import Aspect, Band, ClassDistance, Focal, NormalizedDifference, Slope
+from ..spatial.raster_file import RasterFile, StoredBand, Warp, WindowReader
+from ..workflow.classification import Classification
+from ..workflow.model import Model
+from ..workflow.tiling import Tiler, portable
+from . import projections
+from .backend import GeoBackend
+from .cluster import Remote, optional
+
+_current = threading.local()
+
+
+def is_array(data: object) -> bool:
+    return type(data).__module__.partition(".")[0] in ("xarray", "dask", "numpy") and not hasattr(
+        data, "columns"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Blocks:
+    """A raster whose cells are those of the block that this thread is working on."""
+
+    name: str
+    grid: Grid
+    stored: Sequence[StoredBand]
+
+    def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:
+        place = window.within(_current.window)
+        return [_current.arrays[self.name][band - 1][place] for band in bands]
+
+    def read_mask(self, band: int, window: Window) -> Array:
+        return np.ones(window.shape, np.uint8)
+
+    def warped(self, warp: Warp) -> WindowReader:
+        raise InputError(f"{self.name} is not on the grid of the other arrays; reproject it first")
+
+    def as_raster(self) -> Layer | RasterData:
+        return RasterFile(self.name, self.grid, self.stored, self, lambda: self, block_width=0)
+
+
+def _grid(data: Any, crs: str | None, model: Model) -> Grid:
+    height, width = data.shape[-2:]
+    axes = [data.coords.get(name) for name in data.dims[-2:]]
+    if any(axis is None or axis.size < 2 for axis in axes):
+        if placed := [
+            a.name for a in model.used if type(a) not in (Band, Focal, NormalizedDifference)
+        ]:
+            raise InputError(
+                f"{listing(placed)} needs a place, so give an xarray with x and y coordinates"
+            )
+        return Grid(width, height, (1, 0, 0, 0, -1, 0))
+    (top, down), (left, across) = (
+        (float(axis[0]), float(axis[-1] - axis[0]) / (axis.size - 1)) for axis in axes
+    )
+    mappings = (each.attrs.get("crs_wkt") for each in data.coords.values())
+    crs = crs or data.attrs.get("crs") or next(filter(None, mappings), None)
+    transform = across, 0, left - across / 2, 0, down, top - down / 2
+    return Grid(width, height, transform, crs and projections.full_text(str(crs)))
+
+
+def _bands_of(data: Any) -> list[tuple[str, Any]]:
+    """Each band's name, and its DataArray of y by x."""
+    xarray = optional("xarray")
+    if isinstance(data, xarray.Dataset):
+        return [
+            (str(name), band)
+            for name, each in data.items()
+            if each.ndim > 1
+            for _, band in _bands_of(each)
+        ]
+    data = data if isinstance(data, xarray.DataArray) else xarray.DataArray(data)
+    if data.ndim not in (2, 3):
+        raise InputError(f"an array has bands, rows and columns, not the shape {data.shape}")
+    data = data.transpose(..., "y", "x") if {"x", "y"} <= set(data.dims) else data
+    if data.ndim == 2:
+        return [("", data)]
+    names = data.attrs.get("long_name")
+    if not isinstance(names, list | tuple) or len(names) != len(data):
+        names = [v if isinstance(v, str) else "" for v in data[data.dims[0]].values.tolist()]
+    return list(zip(names, data, strict=True))
+
+
+def _stored(number: int, name: str, band: Any) -> StoredBand:
+    nodata = band.attrs.get("_FillValue", band.attrs.get("nodata"))
+    scale, offset = float(band.attrs.get("scale_factor", 1)), float(band.attrs.get("add_offset", 0))
+    return StoredBand(number, name, "", band.dtype.name, nodata and float(nodata), scale, offset)
+
+
+def _by_source(model: Model, data: Any) -> dict[str, Any]:
+    """The model's only raster, or a Dataset's variables under their own names."""
+    rasters = [name for name, source in model.sources.items() if source.bands]
+    if len(rasters) == 1:
+        return {rasters[0]: data}
+    if named := {name: data[name] for name in rasters if name in getattr(data, "data_vars", ())}:
+        return named
+    raise InputError(
+        f"say which of the model's rasters an array is, in `sources`: {listing(rasters)}"
+    )
+
+
+def _halo(model: Model, job: Classification, lazy: Mapping[str, Any]) -> int:
+    reach = [0]
+    for each in (a for a in model.used if not lazy.keys().isdisjoint(a.sources.values())):
+        if isinstance(each, ClassDistance):
+            raise InputError(f"{each.name!r} needs its whole raster, so give that as a file")
+        reach.append(
+            each.size // 2 if isinstance(each, Focal) else isinstance(each, Slope | Aspect)
+        )
+    return max(reach) + (job.majority or 0) // 2
+
+
+def _block_function(
+    backend: Backend, model: Model, job: Classification, counts: Mapping[str, int]
+) -> Any:
+    tiler = Tiler(backend, model, job)
+
+    def classify(item: tuple[Window, Window, Sequence[Array]]) -> Array:
+        window, _current.window, bands = item
+        rest = iter(bands)
+        _current.arrays = {
+            name: [next(rest) for _ in range(count)] for name, count in counts.items()
+        }
+        try:
+            arrays = tiler(window).arrays
+        finally:
+            _current.arrays = None
+        joined = np.empty(window.shape, [(name, each.dtype) for name, each in arrays.items()])
+        for name, each in arrays.items():
+            joined[name] = each
+        return joined
+
+    return classify
+
+
+def _block(
+    remote: Remote, halo: int, chunks: Any, *bands: Array, block_id: tuple[int, int]
+) -> Array:
+    (row, height), (col, width) = (
+        (sum(sizes[:n]), sizes[n]) for sizes, n in zip(chunks, block_id, strict=True)
+    )
+    window = Window(row, col, height, width)
+    return np.asarray(remote((window, window.grown(halo), bands)))
+
+
+def classify_arrays(model: Model, data: Any, job: Classification, crs: str | None) -> Any:
+    """A Dataset with a variable for each output. Nothing is computed until it is asked for."""
+    xarray, dask_array = optional("xarray"), optional("dask.array")
+    given = {**({} if data is None else _by_source(model, data)), **job.rebinding.sources}
+    lazy = {name: _bands_of(each) for name, each in given.items() if is_array(each)}
+    bands = [band for each in lazy.values() for _, band in each]
+    if len({band.shape for band in bands}) != 1:
+        raise InputError("the arrays differ in shape; put them on one grid first")
+    if job.score is not None and not (job.zones and job.zones.breaks):
+        raise InputError(
+            "zones cannot be chosen from scores that are not computed yet; give breaks"
+        )
+    xarray.align(*bands, join="exact", copy=False)
+    grid, halo = _grid(bands[0], crs, model), _halo(model, job, lazy)
+    rasters = {
+        name: _Blocks(name, grid, [_stored(n, *pair) for n, pair in enumerate(each, 1)])
+        for name, each in lazy.items()
+    }
+    job = replace(
+        job,
+        grid=next(iter(rasters.values())),
+        rebinding=replace(job.rebinding, sources=given | rasters),
+    )
+    with GeoBackend() as backend:
+        tiler = Tiler(backend, model, job)
+    counts = {name: len(each) for name, each in lazy.items()}
+    model, job = portable(model, job, tiler)
+    remote = Remote(partial(_block_function, model=model, job=job, counts=counts))
+    chunks = dask_array.asarray(bands[0].data).chunks
+    chunks = tuple(dask_array.overlap.ensure_minimum_chunksize(halo, each) for each in chunks)
+    arrays = [dask_array.asarray(band.data).rechunk(chunks) for band in bands]
+    arrays = [dask_array.overlap.overlap(each, halo, 0) for each in arrays] if halo else arrays
+    dtype = np.dtype([(content, style.values.dtype) for content, style in tiler.styles.items()])
+    results = dask_array.map_blocks(
+        partial(_block, remote, halo, chunks), *arrays, chunks=chunks, meta=np.empty((0, 0), dtype)
+    )
+    variables = {
+        content: (
+            bands[0].dims,
+            results[content],
+            {"nodata": style.nodata, "legend": {code: e.name for code, e in style.legend.items()}},
+        )
+        for content, style in tiler.styles.items()
+    }
+    return xarray.Dataset(
+        variables, {k: v for k, v in bands[0].coords.items() if v.ndim or "crs_wkt" in v.attrs}
+    )

@@ -1,0 +1,153 @@
+"""assess, why, recount and change."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from ..adapters.backend import GeoBackend
+from ..core.columns import Category
+from ..core.reading import read_sentences
+from ..errors import InputError, listing
+from ..present.pages import assessment_html
+from ..progress import SILENT, Progress
+from ..workflow import assessment, model
+from ..workflow.assess import Validation
+from ..workflow.change import Change, Changed, model_change
+from ..workflow.folds import FOLDS
+from ..workflow.recount import recount as recount_rules
+from ..workflow.reference import Reference
+from ..workflow.reporting import check_against, cross_check
+from ..workflow.rule_files import sentences_in
+from ..workflow.why import Place, Why
+from ..workflow.why import why as why_there
+from .arguments import (
+    Attributes,
+    FitOptions,
+    ModelOrPath,
+    RebindOptions,
+    Target,
+    lasting,
+    model_in,
+    rebinding_of,
+    settings_of,
+    targets_in,
+    training_of,
+)
+from .facades import Model, dressed
+
+
+class AssessOptions(FitOptions, total=False):
+    fields: Mapping[str, str]
+    keep: list[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Assessment(assessment.Assessment):
+    def _repr_html_(self) -> str:
+        return assessment_html(self.to_dict())
+
+    def to_frame(self, table: str = "classes") -> Any:
+        """`classes`, `confusion`, `regions`, `cf_bands`, `zones` or `sweep`, as a DataFrame."""
+        import pandas
+
+        if table != "confusion":
+            return pandas.DataFrame(getattr(self, table))
+        axes = (pandas.Index(self.confusion[name], name=name) for name in ("reference", "map"))
+        return pandas.DataFrame(self.confusion["counts"], *axes)
+
+
+def assess(
+    subject: object,
+    target: Target = None,
+    attributes: Attributes = (),
+    *,
+    reference: object = None,
+    probability_sample: bool = False,
+    folds: int = FOLDS,
+    block_size: float | None = None,
+    score: Category | None = None,
+    sweep: bool = False,
+    report: str | os.PathLike[str] | None = None,
+    progress: Progress = SILENT,
+    **options: Unpack[AssessOptions],
+) -> Assessment:
+    """Cross-validate training data, or check a model or a finished map against a `reference`."""
+    with GeoBackend() as backend:
+        if reference is None:
+            if isinstance(subject, model.Model) or probability_sample:
+                raise InputError("give the reference layer, or to cross-validate the training data")
+            training, asked = (
+                training_of(subject, target, attributes, options),
+                Validation(folds, block_size, score, sweep),
+            )
+            found = cross_check(backend, training, settings_of(options), asked, report, progress)
+        else:
+            if stray := set(options) - {"mask", *RebindOptions.__annotations__}:
+                raise InputError(f"{listing(sorted(stray))} is for training, not for a reference")
+            against = Reference(
+                *(lasting(reference), targets_in(target), probability_sample, score),
+                lasting(options.get("mask")),
+                rebinding_of(options),
+            )
+            found = check_against(backend, lasting(subject), against, report, progress)
+    return dressed(Assessment, found)
+
+
+def why(
+    model: ModelOrPath,
+    layer: object = None,
+    *,
+    at: tuple[float, float] | None = None,
+    crs: str | None = None,
+    where: str | None = None,
+    row: int | None = None,
+    grid: object = None,
+    cell_size: float | None = None,
+    **options: Unpack[RebindOptions],
+) -> Why:
+    """The values at a coordinate or of a feature, its deciding rule, and the others that match."""
+    place = Place(layer, at, crs, where, row, rebinding_of(options), lasting(grid), cell_size)
+    with GeoBackend() as backend:
+        return why_there(backend, model_in(model), place)
+
+
+def recount(
+    model: ModelOrPath,
+    rules: str | os.PathLike[str],
+    training: object = None,
+    target: Target = None,
+    *,
+    progress: Progress = SILENT,
+    **options: Unpack[RebindOptions],
+) -> Model:
+    """The model with other rules, as text or in a file, counted on its training data."""
+    is_text = isinstance(rules, str) and " then " in rules.casefold()
+    sentences = read_sentences(str(rules)) if is_text else sentences_in(Path(rules))
+    with GeoBackend() as backend:
+        labels = lasting(training), targets_in(target)
+        return Model.of(
+            recount_rules(
+                backend, model_in(model), sentences, *labels, rebinding_of(options), progress
+            )
+        )
+
+
+def change(
+    before: object,
+    after: object,
+    attributes: Attributes = (),
+    *,
+    output: str | os.PathLike[str],
+    check: object = None,
+    class_names: Mapping[Category, str] | None = None,
+    progress: Progress = SILENT,
+    **options: Unpack[FitOptions],
+) -> Changed:
+    """Rules for each transition between two maps, and maps of where each may come next."""
+    drivers = training_of(after, None, attributes, options)
+    asked = Change(lasting(before), drivers, output, lasting(check), class_names or {})
+    with GeoBackend() as backend:
+        found = model_change(backend, asked, settings_of(options), progress)
+    return dressed(Changed, found, model=Model.of(found.model))

@@ -1,0 +1,128 @@
+"""classify and mosaic."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypedDict, Unpack
+
+from ..adapters.backend import GeoBackend
+from ..adapters.cluster import cluster
+from ..adapters.lazy import classify_arrays, is_array
+from ..adapters.mosaics import classify_rasters
+from ..core.columns import Category
+from ..core.discretize import Bins
+from ..errors import InputError, listing
+from ..progress import SILENT, Progress
+from ..spatial.kinds.base import VectorAttribute
+from ..workflow.classification import Classification
+from ..workflow.classify_layer import classify_layer
+from ..workflow.classify_raster import classify_raster
+from ..workflow.model import Model
+from ..workflow.results import Result
+from ..workflow.tiling import portable
+from .arguments import ModelOrPath, RebindOptions, as_bins, lasting, model_in, rebinding_of
+from .facades import with_fields
+
+
+class ClassifyOptions(RebindOptions, TypedDict, total=False):
+    """See docs/python.md."""
+
+    outputs: Sequence[str]
+    mask: object
+    grid: object
+    cell_size: float | None
+    fill_gaps: bool
+    partial: bool
+    cog: bool
+    threads: int | None
+    tile_size: int | None
+    majority: int | None
+    score: Category | None
+    zones: Bins | Sequence[float] | str | None
+
+
+def _job(options: Mapping[str, Any], **more: Any) -> Classification:
+    given = {k: v for k, v in options.items() if k not in RebindOptions.__annotations__}
+    if isinstance(outputs := given.get("outputs"), str):
+        given["outputs"] = outputs.split(",")
+    if given.get("zones") is not None:
+        given["zones"] = as_bins(given["zones"])
+    given |= {key: lasting(given.get(key)) for key in ("mask", "grid")}
+    return Classification(rebinding=rebinding_of(options), **given, **more)
+
+
+def classify(
+    model: ModelOrPath,
+    layer: object = None,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    scheduler: object = None,
+    crs: str | None = None,
+    progress: Progress = SILENT,
+    **options: Unpack[ClassifyOptions],
+) -> Any:
+    """Classify a layer, or with none a grid.
+
+    A layer comes back as a (Geo)DataFrame with the `gr_` fields, and is written too if there is
+    an `output`. A grid needs an `output`, and gives a summary of the rasters written. Dask frames
+    and arrays come back lazy; `crs` is that of an array's coordinates.
+    """
+    fitted = model_in(model)
+    arrays = is_array(layer) or any(map(is_array, (options.get("sources") or {}).values()))
+    if (arrays or hasattr(layer, "map_partitions")) and output is not None:
+        raise InputError("a lazy result has no output; write it with Dask or xarray")
+    if arrays:
+        return classify_arrays(fitted, layer, _job(options), crs)
+    job = _job(options, layer=layer, output=output)
+    if hasattr(layer, "map_partitions"):
+        return _classify_partitions(fitted, layer, job)
+    if layer is not None and scheduler is not None:
+        raise InputError("a scheduler shares out a grid's tiles; give a layer as a Dask frame")
+    with GeoBackend() as backend, cluster(scheduler) as spread:
+        if layer is None:
+            return classify_raster(backend, fitted, job, progress, spread)
+        done = classify_layer(backend, fitted, job, progress)
+    return with_fields(layer, done.layer, done.fields)
+
+
+def _partition(model: Model, job: Classification, empty: Any, frame: Any) -> Any:
+    if not len(frame):
+        return empty
+    with GeoBackend() as backend:
+        done = classify_layer(backend, model, replace(job, layer=frame))
+    return with_fields(frame, done.layer, done.fields).astype(empty.dtypes.to_dict())
+
+
+def _classify_partitions(model: Model, frame: Any, job: Classification) -> Any:
+    if own := [a.name for a in model.used if isinstance(a, VectorAttribute) and a.source is None]:
+        raise InputError(f"{listing(own)} looks at the whole layer, so it cannot be split up")
+    if job.score is not None and not (job.zones and job.zones.breaks):
+        raise InputError("each partition would get other zones; give breaks")
+    rules = model.rules
+    label = {bool: "boolean", int: "Int64"}.get(type(rules.classes[-1]), "string")
+    kinds = {"cf": "float64", "score": "float64", "rule": "Int64", "conflict": "boolean"}
+    kinds |= dict.fromkeys(("class", "lower", "upper"), label)
+    contents = job.contents(rules)
+    contents.insert(len(contents) - 2 * (job.score is not None), "name" * bool(rules.names))
+    types = {f"gr_{content}": kinds.get(content, "string") for content in filter(None, contents)}
+    empty = with_fields(frame._meta, None, {}).assign(**dict.fromkeys(types)).astype(types)
+    work = partial(_partition, *portable(model, replace(job, layer=None)), empty)
+    return frame.map_partitions(work, meta=empty)
+
+
+def mosaic(
+    model: ModelOrPath,
+    rasters: str | os.PathLike[str] | Sequence[str | os.PathLike[str]],
+    output: str | os.PathLike[str],
+    *,
+    source: str | None = None,
+    scheduler: object = None,
+    progress: Progress = SILENT,
+    **options: Unpack[ClassifyOptions],
+) -> Result:
+    """Classify many rasters as one scene, into a folder. Run again, it does only what is left."""
+    paths = [rasters] if isinstance(rasters, str | os.PathLike) else rasters
+    with GeoBackend() as backend, cluster(scheduler) as spread:
+        job = _job(options, output=output)
+        return classify_rasters(backend, model_in(model), paths, job, source, progress, spread)

@@ -1,0 +1,47 @@
+"""Rules learned apart for each value of one attribute, as for each land use before a change."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import NoRuleError
+from .discretize import Bins
+from .rules import CategoryScale, OneOf, Rule, RuleSet
+from .scales import scale_of, used_scales, with_cuts_of
+from .table import KnowledgeTable
+
+
+def rules_given(
+    table: KnowledgeTable,
+    name: str,
+    learn: Callable[[KnowledgeTable], tuple[list[str], RuleSet]],
+    like: RuleSet,
+    fixed: Mapping[str, Bins],
+) -> tuple[list[str], RuleSet]:
+    """Every rule starts with a value of `name`. Where nothing else tells, that is all of it."""
+    column, others = table.columns[name], table.select(n for n in table.columns if n != name)
+    scales, names, rules = {name: CategoryScale(column.categories or (), strict=True)}, {name}, []
+
+    def class_counts(part: KnowledgeTable) -> tuple[int, ...]:
+        return tuple(
+            np.bincount(part.outcomes(), part.counts, len(table.classes)).astype(int).tolist()
+        )
+
+    for code, value in enumerate(column.categories or ()):
+        if not len(part := others.take(np.flatnonzero(column.values == code))):
+            continue
+        counts = class_counts(part)
+        found = [Rule(0, (), (int(np.argmax(counts)),), counts, ())]
+        if np.count_nonzero(counts) > 1:
+            with suppress(NoRuleError):
+                reduct, learned = learn(part)
+                found, names = list(learned), names | set(reduct)
+        first = OneOf(name, (value,))
+        rules += [replace(rule, conditions=(first, *rule.conditions)) for rule in found]
+    totals = class_counts(table)
+    joined = replace(like, rules=tuple(replace(rule, totals=totals) for rule in rules)).renumbered()
+    every = {n: scale_of(table, n, fixed.get(n)) for n in sorted(names - {name})} | scales
+    used = used_scales(joined, table, with_cuts_of(joined, every), fixed)
+    return [each for each in table.columns if each in names], replace(joined, scales=used)

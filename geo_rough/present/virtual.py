@@ -1,0 +1,58 @@
+"""A GDAL virtual raster that lays files side by side."""
+
+import html
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class VirtualBand:
+    dtype: str
+    nodata: float | None
+    name: str = ""
+    unit: str = ""
+    scale: float = 1.0
+    offset: float = 0.0
+
+
+def _sources(parts: Mapping[str, Any], band: object, more: str) -> str:
+    """`parts` has each file's window. A later file lies on top, where it has data."""
+    return "".join(
+        f"""
+    <ComplexSource><SourceFilename relativeToVRT="1">{html.escape(path)}</SourceFilename>
+      <SourceBand>{band}</SourceBand>{more}
+      <SrcRect xOff="0" yOff="0" xSize="{width}" ySize="{height}"/>
+      <DstRect xOff="{col}" yOff="{row}" xSize="{width}" ySize="{height}"/></ComplexSource>"""
+        for path, (row, col, height, width) in parts.items()
+    )
+
+
+def virtual_raster(grid: Any, bands: Sequence[VirtualBand], parts: Mapping[str, Any]) -> str:
+    a, b, c, d, e, f = map(float, grid.transform)
+    lines = [
+        f'<VRTDataset rasterXSize="{grid.width}" rasterYSize="{grid.height}">',
+        f"  <SRS>{html.escape(grid.crs or '')}</SRS>",
+        f"  <GeoTransform>{c!r}, {a!r}, {b!r}, {f!r}, {d!r}, {e!r}</GeoTransform>",
+    ]
+    for number, band in enumerate(bands, 1):
+        skipped, nodata = "<UseMaskBand>true</UseMaskBand>", ""
+        if band.nodata is not None:
+            skipped, nodata = (
+                f"<{tag}>{band.nodata!r}</{tag}>" for tag in ("NODATA", "NoDataValue")
+            )
+        dtype = "Byte" if band.dtype == "uint8" else band.dtype
+        lines += [
+            f'  <VRTRasterBand dataType="{dtype}" band="{number}">',
+            f"    <Description>{html.escape(band.name)}</Description>{nodata}",
+            f"    <UnitType>{html.escape(band.unit)}</UnitType>",
+            f"    <Scale>{band.scale!r}</Scale><Offset>{band.offset!r}</Offset>",
+            f"{_sources(parts, number, skipped)}\n  </VRTRasterBand>",
+        ]
+    if any(band.nodata is None for band in bands):
+        # Otherwise the gaps between the files would read as zeros.
+        masks = _sources(parts, "mask,1", "<NODATA>0</NODATA>")
+        lines.append(
+            f'  <MaskBand><VRTRasterBand dataType="Byte">{masks}</VRTRasterBand></MaskBand>'
+        )
+    return "\n".join([*lines, "</VRTDataset>", ""])

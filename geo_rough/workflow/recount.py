@@ -1,0 +1,59 @@
+"""The `recount` job: edited rules, with their measures counted on the training data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..core.columns import Column, spell
+from ..core.reading import Sentence
+from ..core.written import recounted
+from ..errors import InputError, listing
+from ..progress import SILENT, Progress
+from ..spatial.backend import Backend
+from .fit import model_of
+from .model import Model
+from .rebinding import Rebinding, rebind
+from .retabulate import retabulate
+from .training import Training
+
+
+def _training(model: Model, layer: object, target: Sequence[str]) -> Training:
+    labels = model.labels
+    if layer is None and (labels is None or labels.reference is None):
+        raise InputError("the model does not remember its training data; give that too")
+    if labels is None:
+        return Training(layer, target)
+    if layer is None and labels.masked and labels.mask is None:
+        raise InputError(
+            "the mask of training was in memory, so the model lacks it; give the training layer"
+        )
+    own = labels.reference if layer is None else layer
+    return Training(own, target, mask=labels.mask, sample=labels.sample, presence=labels.presence)
+
+
+def recount(
+    backend: Backend,
+    model: Model,
+    sentences: Sequence[Sentence],
+    layer: object = None,
+    target: Sequence[str] = (),
+    rebinding: Rebinding | None = None,
+    progress: Progress = SILENT,
+) -> Model:
+    """The rules may use any of the model's attributes, and are tried in the order written."""
+    bound = rebind(backend, model, rebinding or Rebinding(), model.attributes)
+    rows = retabulate(
+        backend, model, bound, _training(model, layer, target), progress, reference=False
+    )
+    codes = {spell(label).casefold(): code for code, label in enumerate(model.rules.classes)}
+    if new := [label for label in rows.table.classes if spell(label).casefold() not in codes]:
+        raise InputError(
+            f"the model has no class {listing(new)}; it has {listing(model.rules.classes)}"
+        )
+    recode = Column.inferred([codes[spell(label).casefold()] for label in rows.table.classes])
+    table = replace(
+        rows.table, decision=Column(recode.values[rows.table.outcomes()], model.rules.classes)
+    )
+    rules = replace(recounted(sentences, table, model.rules), row_name=rows.row_name)
+    reduct = [name for name in model.names if name in model.reduct or name in rules.scales]
+    edited = model_of(replace(rows, table=table), reduct, rules, "edited")
+    return replace(edited, grid=model.grid)
