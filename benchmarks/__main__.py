@@ -11,7 +11,7 @@ from pathlib import Path
 from .harness import Options
 
 USUAL = ["accuracy", "exactness", "reduct", "scene", "jobs"]
-LONG = ["plugin", "theory", "kinds", "defaults"]
+LONG = ["plugin", "theory", "planning", "kinds", "defaults"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Ours beside the peers.")
 parser.add_argument("data", nargs="?", type=Path, help="the folder of real data sets")

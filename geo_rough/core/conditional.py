@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import NoRuleError
+from ..errors import NoRuleError, listening
 from .discretize import Bins
 from .rules import CategoryScale, OneOf, Rule, RuleSet
 from .scales import scale_of, used_scales, with_cuts_of
@@ -35,7 +35,8 @@ def rules_given(
         counts = class_counts(part)
         found = [Rule(0, (), (int(np.argmax(counts)),), counts, ())]
         if np.count_nonzero(counts) > 1:
-            with suppress(NoRuleError):
+            # That nothing tells one value's rows apart says little of the whole.
+            with suppress(NoRuleError), listening(lambda warning: None):
                 reduct, learned = learn(part)
                 found, names = list(learned), names | set(reduct)
         first = OneOf(name, (value,))

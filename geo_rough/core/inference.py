@@ -14,7 +14,6 @@ from .deciding import BOUNDARY, FARTHEST, PARTIAL, REGIONS, UNCLASSIFIED
 from .matching import Matcher, gaps_of
 from .rule_tree import RuleTree
 from .rules import CategoryScale, Condition, Rule, RuleSet, Scale
-from .values import find_value
 
 Search = Literal["exact", "ahc", "mahc"]
 Facts = Mapping[str, Category | None]
@@ -43,9 +42,10 @@ class Answer:
 
 def _bin_of(name: str, value: Category | None, scale: Scale) -> int:
     word = "" if value is None else spell(value).strip()
-    labels = scale.categories if isinstance(scale, CategoryScale) else scale.labels
     try:
-        return labels.index(find_value(word, labels, "value", repr(name)))
+        if isinstance(scale, CategoryScale):
+            return scale.categories.index(scale.category(word, repr(name)))
+        return scale.labels.index(find_name(word, scale.labels, "bin", repr(name)))
     except InputError:
         if word.casefold() in _NO_VALUE:
             return scale.size - 1

@@ -15,6 +15,7 @@ from ..errors import InputError, find_name
 from .approximations import lower
 from .columns import Array, Category, Column, look_up, spell
 from .cuts import bin_numbers
+from .values import find_value
 
 MOST_RULES, MOST_ORDERED_CLASSES = 250_000, 20
 Decider: TypeAlias = Literal["first", "vote", "dominance"]
@@ -132,11 +133,19 @@ class CategoryScale:
     categories: tuple[Category, ...]
     strict: bool = False
     """Whether a rule for one category says nothing of any other."""
+    labels: tuple[str, ...] = ()
+    """A name for each category, where they are codes."""
 
     @property
     def size(self) -> int:
         """The number of bins. The last two hold unseen categories and missing values."""
         return len(self.categories) + 2
+
+    def category(self, word: str, where: str) -> Category:
+        """The one that a user means, by its value or by its name."""
+        meanings = dict(zip(self.labels, self.categories, strict=False))
+        found = find_value(word, [*self.categories, *meanings], "value", where)
+        return meanings.get(found, found) if isinstance(found, str) else found
 
     def bins(self, column: Column) -> Array:
         if column.categories is None:

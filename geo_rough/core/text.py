@@ -51,7 +51,8 @@ def _one_of_text(name: str, values: tuple[Category, ...]) -> str:
 def condition_text(condition: Condition, scale: Scale) -> str:
     name = _word(condition.attribute)
     if not isinstance(condition, Interval):
-        return _one_of_text(name, condition.values)
+        names = dict(zip(getattr(scale, "categories", ()), scale.labels, strict=False))
+        return _one_of_text(name, tuple(names.get(value, value) for value in condition.values))
     if isinstance(scale, NumericScale) and scale.labels:
         first, last = scale.span(condition)
         numbers = _interval_text(name, condition, scale.unit)

@@ -22,13 +22,13 @@ from .rules import (
 from .scales import conditions_by_attribute, cuts_in, scale_of, used_scales, with_cuts_of
 from .settings import COVERING_BETA
 from .table import KnowledgeTable
-from .values import find_value, typed
+from .values import typed
 
 
 def _on_categories(name: str, phrase: Phrase, scale: CategoryScale) -> OneOf:
     if not phrase.words:
         raise InputError(f"{name!r} holds categories; write {name} = … or {name} in {{…}}")
-    named = {find_value(word, scale.categories, "value", repr(name)) for word in phrase.words}
+    named = {scale.category(word, repr(name)) for word in phrase.words}
     return OneOf(name, tuple(v for v in scale.categories if (v in named) != phrase.negated))
 
 
@@ -163,7 +163,11 @@ def recounted(sentences: Sequence[Sentence], table: KnowledgeTable, like: RuleSe
             scales[name] = replace(new, cuts=old.cuts, labels=old.labels)
         elif isinstance(old, CategoryScale):
             values = dict.fromkeys((*old.categories, *(table.columns[name].categories or ())))
-            scales[name] = replace(old, categories=tuple(values))
+            scales[name] = replace(
+                old,
+                categories=tuple(values),
+                labels=old.labels * (len(values) == len(old.categories)),
+            )
     objects = Objects(table)
     rules = [
         replace(rule, counts=objects.counts(objects.meeting(rule.conditions)), stated=None)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..core.columns import spell
+
 _IN_PERCENT = re.compile("accuracy|share|^rate$|^mean_cf$|^significance$|^information$|^quality$")
 _HEADINGS = {"users_accuracy": "user's", "producers_accuracy": "producer's", "beta": "β"}
 _HEADINGS |= {"f1": "F1", "auc": "AUC", "cf": "CF", "mean_cf": "mean CF"}
@@ -28,6 +30,10 @@ def heading_of(key: str) -> str:
 def cell_text(value: object, key: str = "") -> str:
     if isinstance(value, float) and _IN_PERCENT.search(key):
         return percent(value)
+    if isinstance(value, float) and "hectares" in key:
+        return f"{value:,.1f}"
+    if isinstance(value, int) and key == "class":
+        return spell(value)
     if isinstance(value, float) and key == "beta":
         return f"{value:g}"
     if value is None or (isinstance(value, float) and math.isnan(value)):

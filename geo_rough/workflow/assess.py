@@ -75,7 +75,9 @@ def _sweep(
 ) -> Records:
     usual = least_support(replace(settings, min_support=None), *[len(tabulated.table)] * 2)
     candidates = [
-        replace(settings, beta=beta, min_support=usual * times if times > 1 else None, max_rules=None)
+        replace(
+            settings, beta=beta, min_support=usual * times if times > 1 else None, max_rules=None
+        )
         for beta in SWEPT_BETAS
         for times in SWEPT_SUPPORTS
         if usual * times <= max(len(tabulated.table) / 10, usual)

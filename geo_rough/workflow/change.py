@@ -209,6 +209,11 @@ def model_change(
         replace(settings, given=BEFORE, balance=True),
     )
     rates, model = _rates(rows), fit(rows, settings, progress)
+    scale = model.rules.scales[BEFORE]
+    if rows.names and isinstance(scale, CategoryScale):
+        labels = tuple(rows.names.get(code, spell(code)) for code in scale.categories)
+        scales = {**model.rules.scales, BEFORE: replace(scale, labels=labels)}
+        model = replace(model, rules=replace(model.rules, scales=scales))
     onward = rebind(
         backend, model, Rebinding({BEFORE: asked.drivers.layer}, keep=list(model.sources))
     )
@@ -219,8 +224,8 @@ def model_change(
         found, tested = found.take(folds.fold >= 0), rows.table.take(folds.fold >= 0)
         method = f"by {folds.method}"
     else:
-        labels = Training(asked.check, mask=asked.drivers.mask, sample=10 * asked.drivers.sample)
-        tested = retabulate(backend, model, onward, labels, progress, reference=True).table
+        third = Training(asked.check, mask=asked.drivers.mask, sample=10 * asked.drivers.sample)
+        tested = retabulate(backend, model, onward, third, progress, reference=True).table
         truth = CategoryScale(classes).bins(tested.decision or Column(np.zeros(0)))
         found, method = (
             Predictions.none(truth, ends),

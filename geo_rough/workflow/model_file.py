@@ -269,7 +269,8 @@ def _model(stored: _Stored, folder: Path) -> Model:
 
 def _is_sound(scale: Scale) -> bool:
     if isinstance(scale, CategoryScale):
-        return len(set(map(spell, scale.categories))) == len(scale.categories)
+        size = len(scale.categories)
+        return len(set(map(spell, scale.categories))) == size and len(scale.labels) in (0, size)
     return (
         len(scale.shares) == len(scale.cuts)
         and len(scale.labels) in (0, len(scale.cuts) + 1)

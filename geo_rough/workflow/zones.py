@@ -33,6 +33,10 @@ class Zones:
         values = SCORES[scores]
         table = KnowledgeTable({"score": Column(values)}, None, np.ones(len(values), np.int64))
         bins = resolve(choice or Bins(method="natural_breaks"), "score", table)
+        if not (choice and choice.breaks):
+            shorter = (tuple(round(cut, digits) for cut in bins.breaks) for digits in (2, 3))
+            apart = (cuts for cuts in shorter if len({0, *cuts, 1}) == len(cuts) + 2)
+            bins = replace(bins, breaks=next(apart, bins.breaks))
         if not all(0 <= cut < 1 for cut in bins.breaks):
             raise InputError(
                 f"a score runs from 0 to 1, so it cannot be cut at {bins.breaks[-1]:g}"
