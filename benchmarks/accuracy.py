@@ -10,61 +10,85 @@ import geo_rough as gr
 from .datasets import splits
 from .harness import heading, row, timed
 
+_HEADINGS = (
+    (
+        "Test accuracy",
+        "ours",
+        "ensemble",
+        "forest",
+        "tree",
+        "mean recall: ours / balanced / forest",
+    ),
+    (
+        "Size",
+        "rules × conditions",
+        "reduct",
+        "ensemble's rules",
+        "tree's leaves",
+        "fit, s: ours / ensemble / forest / tree",
+    ),
+    ("Test accuracy by region", "positive", "boundary", "partial"),
+)
+
+
+def _forest():
+    return RandomForestClassifier(100, n_jobs=-1, random_state=0)
+
 
 def _peer(model, train, test):
     inputs = pd.get_dummies(pd.concat([train, test]).iloc[:, :-1]).astype(float)
     seconds, _ = timed(lambda: model.fit(inputs[: len(train)], train.iloc[:, -1]), 2)
-    return seconds, np.mean(model.predict(inputs[len(train) :]) == test.iloc[:, -1])
+    return seconds, model.predict(inputs[len(train) :]) == test.iloc[:, -1]
 
 
-def _compare(name, train, test):
-    seconds, model = timed(lambda: gr.fit(train, train.columns[-1]), 2)
+def _ours(train, test, **settings):
+    seconds, model = timed(lambda: gr.fit(train, train.columns[-1], **settings), 2)
     found = gr.classify(model, test)
-    right = (found.gr_class == test.iloc[:, -1]).fillna(False)
+    return seconds, (found.gr_class == test.iloc[:, -1]).fillna(False), model, found.gr_region
+
+
+def _compare(name, train, test, tables):
+    seconds, right, model, regions = _ours(train, test)
+    voting_seconds, voting, ensemble, _ = _ours(train, test, ensemble=True)
+    balanced = _ours(train, test, balance=True)[1]
     tree = DecisionTreeClassifier(random_state=0)
     tree_seconds, tree_right = _peer(tree, train, test)
-    forest_seconds, forest_right = _peer(
-        RandomForestClassifier(100, n_jobs=-1, random_state=0), train, test
-    )
+    forest_seconds, forest = _peer(_forest(), train, test)
+    shares = [f"{each.mean():.1%}" for each in (right, voting, forest, tree_right)]
+    recalls = (each.groupby(test.iloc[:, -1]).mean().mean() for each in (right, balanced, forest))
+    tables[0].append((name, *shares, " / ".join(f"{each:.1%}" for each in recalls)))
     conditions = np.mean([len(rule.conditions) for rule in model.rules])
-    sure = found.gr_region == "positive"
-    row(
-        name,
-        f"{right.mean():.1%}",
-        f"{len(model.rules)} × {conditions:.1f}",
-        f"{len(model.reduct)} of {len(model.attributes)}",
-        f"{right[sure].mean():.0%} on {sure.mean():.0%}",
-        f"{forest_right:.1%}",
-        f"{tree_right:.1%} ({tree.get_n_leaves():,})",
-        f"{seconds:.2f} / {forest_seconds:.2f} / {tree_seconds:.2f}",
+    tables[1].append(
+        (
+            name,
+            f"{len(model.rules)} × {conditions:.1f}",
+            f"{len(model.reduct)} of {len(model.attributes)}",
+            f"{len(ensemble.rules):,}",
+            f"{tree.get_n_leaves():,}",
+            f"{seconds:.2f} / {voting_seconds:.2f} / {forest_seconds:.2f} / {tree_seconds:.2f}",
+        )
     )
+    inside = (regions == region for region in ("positive", "boundary", "partial"))
+    cells = (f"{right[at].mean():.0%} on {at.mean():.0%}" if at.any() else "" for at in inside)
+    tables[2].append((name, *cells))
     return model
 
 
 def run(options):
-    found = list(splits(options))
-    columns = (
-        "data",
-        "ours",
-        "rules × conditions",
-        "reduct",
-        "positive region",
-        "forest",
-        "tree (leaves)",
-    )
-    heading("Test accuracy", *columns, "fit, s: ours / forest / tree")
-    for name, train, test in found:
-        _compare(name, train, test)
+    tables, noise = ([], [], []), None
+    for name, train, test in splits(options):
+        _compare(name, train, test, tables)
         if name == "covertype":
             random = np.random.default_rng(0)
             noisy = [
                 pd.DataFrame(random.random((len(rows), 20))).add_prefix("noise").join(rows)
                 for rows in (train, test)
             ]
-            kept = [
-                each
-                for each in _compare("covertype + 20 random columns", *noisy).reduct
-                if "noise" in each
-            ]
-    if any(name == "covertype" for name, *_ in found):
-        print(f"\nRandom columns in the reduct: {len(kept)}")
+            reduct = _compare("covertype + 20 random columns", *noisy, tables).reduct
+            noise = sum("noise" in each for each in reduct)
+    for columns, rows in zip(_HEADINGS, tables, strict=True):
+        heading(columns[0], "data", *columns[1:])
+        for cells in rows:
+            row(*cells)
+    if noise is not None:
+        print(f"\nRandom columns in the reduct: {noise}")

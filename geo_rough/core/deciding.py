@@ -111,19 +111,21 @@ class BestRule:
         pairs = zip(bins, self._first_unknown, strict=True)
         return np.asarray(np.logical_or.reduce([codes < unknown for codes, unknown in pairs]))
 
-    def _distances(self, bins: Sequence[Array], unmatched: Array) -> Iterator[tuple[Array, Array]]:
+    def _distances(
+        self, matcher: Matcher, bins: Sequence[Array], unmatched: Array
+    ) -> Iterator[tuple[Array, Array]]:
         """Runs of the rows that the closest rules are to decide, with their distances."""
         rows = np.flatnonzero(unmatched & self.informed(bins)) if self._partial else unmatched[:0]
         step = max(_CACHED_COSTS // len(self._classes), 1)
         for start in range(0, len(rows), step):
             part = rows[start : start + step]
-            yield part, self._matcher.distances([codes[part] for codes in bins])
+            yield part, matcher.distances([codes[part] for codes in bins])
 
     def __call__(self, bins: Sequence[Array]) -> Array:
         rule, disputed = self.matched(bins)
         outcome: Array = 4 * rule + (disputed | ~self._certain.take(rule))
         outcome[unmatched := rule < 0] = UNCLASSIFIED
-        for rows, distances in self._distances(bins, unmatched):
+        for rows, distances in self._distances(self._matcher, bins, unmatched):
             found, least = self.closest(distances)
             outcome[rows] = np.where(least <= FARTHEST, found, UNCLASSIFIED)
         return outcome

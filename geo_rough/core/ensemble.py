@@ -1,6 +1,6 @@
 """Many rule sets, each on a sample and a reduct of its own. Every matching rule has a vote."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +14,8 @@ from .search import Search, as_rule
 from .settings import Settings
 
 _EMPHASIS = 6
+_SHUNNED = 0.5
+"""The share of attributes that a member does without if it can, so that the reducts differ."""
 _LEAST_SUPPORT, _ROWS_PER_SUPPORT = 3, 2_500
 
 
@@ -21,7 +23,7 @@ def ensemble_rules(
     binned: Binned,
     weights: Array,
     settings: Settings,
-    reduct_of: Callable[[Sample], list[str]],
+    reduct_of: Callable[[Sample, Collection[str]], list[str]],
     progress: Progress,
 ) -> tuple[set[str], list[Rule]]:
     """The attributes of all the reducts, and the rules, best first.
@@ -35,7 +37,9 @@ def ensemble_rules(
     for seed in progress.track("Learning rule sets", range(settings.members), settings.members):
         doubt = 1 - (for_own + 0.01) / (for_any + 0.01 * len(weights)) if seed else 0
         sample = binned.drawn((1 + _EMPHASIS * doubt) * weights[decision], total, seed)
-        names.update(reduct := reduct_of(sample))
+        random = np.random.RandomState(seed)
+        shunned = [name for name in binned.scales if random.random() < _SHUNNED]
+        names.update(reduct := reduct_of(sample, shunned))
         drawn = np.bincount(decision[sample.rows], minlength=len(weights))
         least = max(min(_LEAST_SUPPORT, total // 40), len(sample.rows) // _ROWS_PER_SUPPORT, 1)
         search = Search(binned, sample, reduct, member) if reduct else None

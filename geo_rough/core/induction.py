@@ -61,11 +61,13 @@ class Learner:
         scales = {name: self.binned.scales[name] for name in self.telling}
         return coarse_codes(table, scales, bins, self.fixed, self.settings.coarse_bins)
 
-    def reduct(self, sample: Sample) -> list[str]:
+    def reduct(self, sample: Sample, shunned: Collection[str] = ()) -> list[str]:
+        """`shunned` attributes are kept only where the others cannot do their work."""
+        priors = {n: self.priors.get(n, 1.0) / (1 + (n in shunned)) for n in self.telling}
         decision = self.binned.table.select([]).take(sample.rows)
         studied = replace(decision, counts=np.ones(len(sample.rows), np.int64))
         coarse = self.coarse(studied, sample.bins)
-        return choose_reduct(studied, coarse, self.priors, self.progress.quiet())
+        return choose_reduct(studied, coarse, priors, self.progress.quiet())
 
     def rule_list(self) -> tuple[Collection[str], list[Rule]]:
         binned, settings, weights = self.binned, self.settings, self.weights

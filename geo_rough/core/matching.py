@@ -101,6 +101,12 @@ class Matcher:
         ]
         return other
 
+    def among(self, positions: Array) -> "Matcher":
+        """One that measures distances to the rules at these positions alone."""
+        other = copy.copy(self)
+        other._costs = [cost.take(positions, axis=1) for cost in self._costs]
+        return other
+
     def holding(self, bins: Sequence[Array]) -> Array:
         """For each row, one bit for each rule that matches in full."""
         words: Array = self._holds[0].take(bins[0], axis=0)

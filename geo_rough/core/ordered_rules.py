@@ -15,7 +15,7 @@ from ..progress import Progress
 from .approximations import lower
 from .columns import Array
 from .deciding import BOUNDARY, FARTHEST, PARTIAL, UNCLASSIFIED, BestRule, Outcomes
-from .matching import Matcher, any_bit, first_bits, pack_bits
+from .matching import Matcher, first_bits, pack_bits
 from .ordering import most_useful, rank
 from .rules import MOST_ORDERED_CLASSES, Rule, RuleSet
 from .sampling import Binned
@@ -79,7 +79,8 @@ class Narrowing(BestRule):
         size = self._size = len(rules.classes)
         self._upward, self._named = bounds_of_rules(rules)
         flags = np.array([speaking_of(step, self._upward, self._named) for step in range(1, size)])
-        self._speaking, self._silent = pack_bits(flags), np.where(flags, 0, np.inf).astype("f4")
+        self._speaking, speakers = pack_bits(flags), enumerate(map(np.flatnonzero, flags))
+        self._speakers = [(step, at, matcher.among(at)) for step, at in speakers if len(at)]
         self._sure_above = pack_bits(flags & self._certain & self._upward)
         self._sure_below = pack_bits(flags & self._certain & ~self._upward)
         plain, bounds = Outcomes.of(rules), np.divmod(np.arange(size * size), size)
@@ -93,30 +94,47 @@ class Narrowing(BestRule):
         )
         self.nothing = UNCLASSIFIED * size * size
 
-    def _deciding(self, firsts: Array) -> Array:
-        """From each step's first rule: the later of the two that name the class, or -1."""
-        upward, named = np.append(self._upward, False), np.append(self._named, -1)
-        code = upward.take(firsts).sum(axis=0, dtype=np.int8)
-        rule = np.full(firsts.shape[1], -1)
-        for first in firsts:
-            np.maximum(rule, np.where(named.take(first) == code, first, -1), out=rule)
-        return rule
+    def _deciding(self, firsts: Array, gaps: Array) -> tuple[Array, Array]:
+        """From each step's first rule: the later of the two that name the class, and its gap."""
+        code = np.append(self._upward, False).take(firsts).sum(axis=0, dtype=np.int8)
+        naming = np.append(self._named, -1).astype(np.int8).take(firsts) == code
+        rule = ((firsts + 1) * naming).max(axis=0) - 1
+        return rule, (gaps * (firsts == rule)).max(axis=0)
 
     def __call__(self, bins: Sequence[Array]) -> Array:
         words = self._matcher.holding(bins)
         firsts = np.array([first_bits(words & speaking) for speaking in self._speaking])
-        low = sum(any_bit(words & sure).view(np.int8) for sure in self._sure_above)
-        high = sum((~any_bit(words & sure)).view(np.int8) for sure in self._sure_below)
-        outcome: Array = 4 * self._deciding(firsts) + BOUNDARY * (low != high)
-        outcome[unmatched := firsts.min(axis=0) < 0] = UNCLASSIFIED
-        for rows, distances in self._distances(bins, unmatched):
-            found, farthest = self.closest(distances)
-            outcome[rows] = np.where(farthest <= FARTHEST, found // self._size**2, UNCLASSIFIED)
+        by_word = np.ascontiguousarray(words.T)
+        low = _steps_with_any(by_word, self._sure_above)
+        high = self._size - 1 - _steps_with_any(by_word, self._sure_below)
+        unspoken, gaps = firsts < 0, np.zeros(firsts.shape, np.float32)
+        for step, positions, matcher in self._speakers:
+            for rows, distances in self._distances(matcher, bins, unspoken[step]):
+                firsts[step, rows], gaps[step, rows] = _nearest(distances, positions)
+        region = np.where(unspoken.any(axis=0), PARTIAL, BOUNDARY * (low != high))
+        rule, gap = self._deciding(firsts, gaps)
+        lost = (rule < 0) | (gap > FARTHEST)
+        if not self._partial:
+            lost |= region == PARTIAL
+        outcome = np.where(lost, UNCLASSIFIED, 4 * rule + region)
         return np.asarray((outcome * self._size + low) * self._size + high)
 
     def closest(self, distances: Array) -> tuple[Array, Array]:
         """At each step the nearest rule stands for the first."""
-        firsts = np.array([(distances + silent).argmin(axis=1) for silent in self._silent])
-        rule = self._deciding(np.where(self._silent.min(axis=1, keepdims=True) == 0, firsts, -1))
+        firsts = np.full((self._size - 1, len(distances)), -1)
+        gaps = np.zeros(firsts.shape, np.float32)
+        for step, positions, _ in self._speakers:
+            firsts[step], gaps[step] = _nearest(distances[:, positions], positions)
+        rule, gap = self._deciding(firsts, gaps)
         outcome = np.where(rule < 0, UNCLASSIFIED, 4 * rule + PARTIAL) * self._size**2
-        return outcome + self._size - 1, np.take_along_axis(distances, rule[:, None], axis=1)[:, 0]
+        return outcome + self._size - 1, gap
+
+
+def _steps_with_any(by_word: Array, masks: Array) -> Array:
+    held = [np.bitwise_or.reduce(by_word & mask[:, None]) != 0 for mask in masks]
+    return np.asarray(np.sum(held, axis=0, dtype=np.int8))
+
+
+def _nearest(distances: Array, positions: Array) -> tuple[Array, Array]:
+    place = distances.argmin(axis=1)
+    return positions.take(place), distances[np.arange(len(place)), place]
