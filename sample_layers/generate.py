@@ -158,6 +158,31 @@ def make_training(random, cover):
     return layer(patches, land_cover=labels)
 
 
+def make_sites(random, slope, to_road, to_river):
+    """Places rated for building. Flat, near a road and away from the river is best."""
+    points = shapely.points(random.uniform(EXTENT.bounds[:2], EXTENT.bounds[2:], (600, 2)))
+    merit = -slope / 5 - to_road / 250 + np.minimum(to_river, 400) / 150
+    merit = at(merit, points) + random.normal(0, 0.2, len(points))
+    ratings = np.digitize(merit, np.quantile(merit, [0.35, 0.7]))
+    return layer(points, rating=np.array(["poor", "fair", "good"])[ratings])
+
+
+def make_landslides(random, slope, to_road):
+    """Likelier on steep ground, and where a road cuts into it."""
+    odds = np.exp(np.minimum(slope, 16) / 2.5 + 1.5 * (to_road < 100)).ravel()
+    cells = random.choice(odds.size, 200, replace=False, p=odds / odds.sum())
+    return layer(shapely.points(X.ravel()[cells], Y.ravel()[cells]), number=np.arange(1, 201))
+
+
+def make_later_cover(random, cover, slope, to_road):
+    """The town spreads over flat farmland by the roads, and steep grassland turns to forest."""
+    built, cropland, forest, grassland = range(4)
+    to_built = ndimage.distance_transform_edt(cover != built) * CELL
+    pull = 0.6 * noise(random, 60) - to_built / 60 - to_road / 400 - slope / 6
+    later = np.where(np.isin(cover, [cropland, grassland]) & (pull > -0.9), built, cover)
+    return np.where((cover == grassland) & (slope / 4 + noise(random, 80) > 2.6), forest, later)
+
+
 def write_raster(path, bands, names, scale=1.0):
     profile = {"width": SIZE, "height": SIZE, "count": len(bands), "dtype": bands.dtype, "crs": CRS}
     with rasterio.open(
@@ -219,7 +244,12 @@ def generate(folder):
     )
     write_raster(folder / "true_cover.tif", (cover[None] + 1).astype("uint8"), ("land_cover",))
     vectors = {"rivers": rivers, "roads": roads, "soils": soils, "parcels": parcels}
-    for name, frame in (vectors | {"training": make_training(random, cover)}).items():
+    vectors["training"] = make_training(random, cover)
+    vectors["sites"] = make_sites(random, slope, to_road, to_river)
+    vectors["landslides"] = make_landslides(random, slope, to_road)
+    later = make_later_cover(random, cover, slope, to_road)
+    write_raster(folder / "later_cover.tif", (later[None] + 1).astype("uint8"), ("land_cover",))
+    for name, frame in vectors.items():
         (folder / f"{name}.gpkg").unlink(missing_ok=True)
         frame.to_file(folder / f"{name}.gpkg", SPATIAL_INDEX="NO")
 

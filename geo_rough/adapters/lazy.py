@@ -54,7 +54,7 @@ class _Blocks:
 
 def _grid(data: Any, crs: str | None, model: Model) -> Grid:
     height, width = data.shape[-2:]
-    axes = [data.coords.get(name) for name in data.dims[-2:]]
+    axes = [data[name] if name in data.coords else None for name in data.dims[-2:]]
     if any(axis is None or axis.size < 2 for axis in axes):
         if placed := [
             a.name for a in model.used if type(a) not in (Band, Focal, NormalizedDifference)
@@ -102,9 +102,9 @@ def _stored(number: int, name: str, band: Any) -> StoredBand:
 
 def _by_source(model: Model, data: Any) -> dict[str, Any]:
     """The model's only raster, or a Dataset's variables under their own names."""
-    rasters = [name for name, source in model.sources.items() if source.bands]
-    if len(rasters) == 1:
-        return {rasters[0]: data}
+    rasters = model.rasters
+    if model.only_raster:
+        return dict.fromkeys(rasters, data)
     if named := {name: data[name] for name in rasters if name in getattr(data, "data_vars", ())}:
         return named
     raise InputError(

@@ -66,10 +66,9 @@ def classify_rasters(
     spread: Spread | None,
 ) -> Result:
     """The rasters, which may be globs, stand for `source`. The job's output is a folder."""
-    names = [name for name, each in model.sources.items() if each.bands]
-    if source is None and len(names) != 1:
+    if not (names := [source] if source else model.only_raster):
         raise InputError(
-            f"say which of the model's rasters the mosaic stands for: {listing(names)}"
+            f"say which of the model's rasters the mosaic stands for: {listing(model.rasters)}"
         )
     folder = Path(str(job.output)).absolute().resolve()
     files = [FileReference.of(file) for each in rasters for _, file in raster_files(each)]
@@ -81,7 +80,7 @@ def classify_rasters(
     joined = folder / "input.vrt"
     covered = _join(paths, joined, progress)
     rebinding = replace(
-        job.rebinding, sources={**job.rebinding.sources, source or names[0]: joined}
+        job.rebinding, sources={**job.rebinding.sources, **dict.fromkeys(names, joined)}
     )
     job = replace(job, rebinding=rebinding, grid=joined, output=None)
     return classify_mosaic(backend, model, job, folder, covered, progress, spread)

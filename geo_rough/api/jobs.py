@@ -26,6 +26,7 @@ from .arguments import (
     settings_of,
     training_of,
 )
+from .assessing import Assessment
 from .facades import KnowledgeTable, Model, dressed
 
 
@@ -92,9 +93,10 @@ def run(
     *,
     progress: Progress = SILENT,
 ) -> Finished:
-    """The whole job of a recipe. It gives the `model`, and the `result` with the files written."""
+    """The whole job of a recipe. It gives the `model`, the `result` and the `assessment`."""
     with GeoBackend() as backend:
         finished = run_recipe(
             backend, read_recipe(Path(recipe)), None if folder is None else Path(folder), progress
         )
-    return replace(finished, model=Model.of(finished.model))
+    assessment = finished.assessment and dressed(Assessment, finished.assessment)
+    return replace(finished, model=Model.of(finished.model), assessment=assessment)

@@ -34,7 +34,7 @@ class Goal:
     def merit(self, counts: Array) -> Array:
         """Smoothed certainty up to 1 - β, then net rows. `counts` is (own class, others)."""
         own, others = counts
-        certainty = (own + self.smoothing * self.prior) / (own + others + self.smoothing)
+        certainty = (own + self.smoothing * self.prior) / (own + others + self.smoothing + 1e-300)
         merit = np.minimum(certainty, 1 - self.beta) + 1e-10 * (own - others)
         return np.asarray(merit * (own >= self.min_support))
 

@@ -33,6 +33,7 @@ def _environment() -> Any:
         "heading": heading_of,
         "percent": percent,
         "hex": hex_colour,
+        "filled_keys": lambda rows: [key for key in rows[0] if any(r[key] != "" for r in rows)],
     }
     environment.globals["headlines"] = headlines
     return environment

@@ -68,6 +68,17 @@ class Model:
         return [attribute.name for attribute in self.attributes]
 
     @property
+    def rasters(self) -> list[str]:
+        return [name for name, source in self.sources.items() if source.bands]
+
+    @property
+    def only_raster(self) -> list[str]:
+        """The names of the model's one raster, which several attributes may read, or none."""
+        references = [self.sources[name].reference for name in self.rasters]
+        same = all(each is not None and each == references[0] for each in references[1:])
+        return self.rasters if same else []
+
+    @property
     def used(self) -> list[Attribute]:
         """The attributes that some rule tests."""
         return [attribute for attribute in self.attributes if attribute.name in self.rules.scales]

@@ -79,10 +79,9 @@ def _source_name(model: Model, name: str) -> str:
 
 
 def _new_references(model: Model, rebinding: Rebinding) -> dict[str, object]:
-    rasters = [name for name, source in model.sources.items() if source.bands]
     pairs = [pair for raster in rebinding.rasters for pair in raster_files(raster)]
-    if len(rasters) == len(pairs) == 1:
-        pairs = [(rasters[0], pairs[0][1])]
+    if len(pairs) == 1 and model.only_raster:
+        pairs = [(name, pairs[0][1]) for name in model.only_raster]
     for name, reference in rebinding.sources.items():
         pairs += raster_files(reference, name)
     new: dict[str, object] = {}
