@@ -12,10 +12,11 @@ from .harness import heading, row
 
 NEIGHBOURS = {
     "beta": (0.02, 0.1),
-    "coarse_bins": (4, 12),
-    "smoothing": (4, 24),
+    "coarse_bins": (3, 8),
+    "smoothing": (2, 12),
+    "leaning": (0, 0.3),
     "breadth": (1, 2),
-    "parsimony": (0, 0.03),
+    "parsimony": (0, 0.01),
     "shake": (0, 0.2),
 }
 FOLDS = 5

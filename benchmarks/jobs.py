@@ -47,7 +47,8 @@ def _table_job(options, rows):
 def run(options):
     cambridge = options.folder("cambridge")
     heading("Whole jobs", "job", "Python, s", "command, s", "command, peak MB")
-    for name in ("land_cover", "parcels"):
+    row("--help", "", *min(process([*GEO_ROUGH, "--help"])[:2] for _ in range(3)))
+    for name in ("land_cover", "parcels", "suitability", "susceptibility"):
         recipe, folder = ROOT / f"sample_layers/{name}.toml", options.scratch / name
         gr.run(recipe, folder)
         _both(
@@ -73,6 +74,16 @@ def run(options):
             parcels,
             "-o",
             output,
+        )
+        _both(
+            "why, one Cambridge parcel",
+            lambda: gr.why(model, parcels, row=100),
+            *("why", model, parcels, "--row=100"),
+        )
+        _both(
+            "assess with a report, Cambridge's model against its parcels",
+            lambda: gr.assess(model, reference=parcels, report=options.scratch / "r.html"),
+            *("assess", model, "--reference", parcels, "-o", options.scratch / "r.html"),
         )
     for rows in (100_000,) if options.quick else (100_000, 1_000_000):
         _table_job(options, rows)

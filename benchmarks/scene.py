@@ -4,15 +4,21 @@ The scene is synthetic: a small image, tiled, with a gain for each tile and nois
 that it does not repeat. The image is nc_landsat's first five bands, or else the sample imagery.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import rasterio
+from sklearn.tree import DecisionTreeClassifier
 
 import geo_rough as gr
 
 from .harness import GEO_ROUGH, ROOT, heading, process, row, timed
 
+_PLACE = rasterio.Affine(10, 0, 6e5, 0, -10, 4e6)
 
-def _seed_image(options):
+
+def seed_image(options):
     """Five bands without gaps, and a table of training cells in the same units."""
     if folder := options.folder("nc_landsat"):
         paths, gain = sorted(folder.glob("lsat7_2000_*.tif"))[:5], 40
@@ -41,29 +47,27 @@ def _seed_image(options):
     )
 
 
-def _write_scene(path, image, side):
+def write_scene(path, image, side, dtype="uint16", **creation):
     random, (_, height, width) = np.random.default_rng(0), image.shape
     profile = {
         "width": side,
         "height": side,
-        "count": 5,
-        "dtype": "uint16",
+        "count": len(image),
+        "dtype": dtype,
         "crs": "EPSG:32617",
         "tiled": True,
-    }
-    with rasterio.open(
-        path, "w", transform=rasterio.Affine(10, 0, 6e5, 0, -10, 4e6), **profile
-    ) as scene:
+    } | creation
+    with rasterio.open(path, "w", transform=_PLACE, **profile) as scene:
         for top in range(0, side, height):
             gains = (
-                random.normal(1, 0.03, (5, 1, side // width + 1))
+                random.normal(1, 0.03, (len(image), 1, side // width + 1))
                 .repeat(width, axis=2)
                 .astype("float32")
             )
             strip = (np.tile(image, side // width + 1) * gains)[:, : side - top, :side]
             strip += 30 * random.standard_normal(strip.shape, "float32")
             scene.write(
-                strip.clip(1, 65_000).astype("uint16"),
+                strip.clip(1, 65_000).astype(dtype),
                 window=((top, top + strip.shape[1]), (0, side)),
             )
 
@@ -81,24 +85,51 @@ def _copy(scene, classes, output):
                 target.write(values[:, top : top + 512], window=window)
 
     with rasterio.Env(GDAL_CACHEMAX=96 << 20):
-        return timed(copy)[0]
+        return timed(copy, 3)[0]
+
+
+def _tree_loop(scene, samples, output):
+    """What a careful user would write: one decision tree, on strips, on all cores."""
+    tree = DecisionTreeClassifier(random_state=0).fit(
+        samples[:, :-1], samples[:, -1].astype("uint8")
+    )
+
+    def strip(window):
+        with rasterio.open(scene) as source:
+            bands = source.read(window=window)
+        return tree.predict(bands.reshape(len(bands), -1).T).reshape(bands.shape[1:])
+
+    def loop():
+        with rasterio.open(scene) as source:
+            side, profile = source.width, source.profile
+        profile |= {"count": 1, "dtype": "uint8", "compress": "deflate", "zlevel": 1}
+        windows = [((top, min(top + 256, side)), (0, side)) for top in range(0, side, 256)]
+        with (
+            ThreadPoolExecutor(os.cpu_count()) as pool,
+            rasterio.open(output, "w", **profile) as target,
+        ):
+            for window, classes in zip(windows, pool.map(strip, windows), strict=True):
+                target.write(classes, 1, window=window)
+
+    return timed(loop, 2)[0]
+
+
+def fitted_on(options, samples, more=(), **settings):
+    """The training cells become a raster of one row, so that the model is trained as any other."""
+    cells, labels = options.scratch / "cells.tif", options.scratch / "labels.tif"
+    for path, values in ((cells, samples.T[:-1]), (labels, samples.T[-1:])):
+        shape = {"width": len(samples), "height": 1, "count": len(values), "dtype": "uint16"}
+        with rasterio.open(path, "w", transform=_PLACE, crs="EPSG:32617", **shape) as raster:
+            raster.write(values[:, None])
+    return gr.fit(labels, attributes=[gr.Raster(cells), *more], **settings)
 
 
 def prepared(options, side):
     """A scene's file, and a model for it as an object and as a file."""
-    image, samples = _seed_image(options)
+    image, samples = seed_image(options)
     scene, model = options.scratch / "scene.tif", options.scratch / "model.json"
-    _write_scene(scene, image, side)
-    # The training cells as a raster of one row, so that the model is trained as any other.
-    for name, values in (("cells.tif", samples.T[:5]), ("labels.tif", samples.T[5:])):
-        shape = {"width": len(samples), "height": 1, "count": len(values), "dtype": "uint16"}
-        with rasterio.open(
-            options.scratch / name, "w", transform=rasterio.Affine.scale(10, -10), **shape
-        ) as raster:
-            raster.write(values[:, None])
-    fitted = gr.fit(
-        options.scratch / "labels.tif", attributes=[gr.Raster(options.scratch / "cells.tif")]
-    )
+    write_scene(scene, image, side)
+    fitted = fitted_on(options, samples)
     fitted.save(model)
     np.save(options.scratch / "samples.npy", samples)
     return scene, fitted, model
@@ -106,24 +137,23 @@ def prepared(options, side):
 
 def _measure(options, side):
     scene, fitted, model = prepared(options, side)
-    output = options.scratch / "map.tif"
+    output, samples = options.scratch / "map.tif", np.load(options.scratch / "samples.npy")
     classify = [*GEO_ROUGH, "classify", model, "--raster", scene, "-o", output]
+    ensemble = fitted_on(options, samples, ensemble=True)
+
+    def python(model, repeats=3, **more):
+        asked = {"output": output, "sources": {"cells": scene}, "outputs": "class"} | more
+        return timed(lambda: gr.classify(model, **asked), repeats)[0], ""
+
     runs = {
         "command, class + CF + region": process(classify)[:2],
-        "command, classes only": min(
-            process([*classify, "--outputs", "class"])[:2] for _ in range(2)
-        ),
-        "Python, classes only": (
-            timed(
-                lambda: gr.classify(
-                    fitted, output=output, sources={"cells": scene}, outputs="class"
-                ),
-                2,
-            )[0],
-            "",
-        ),
-        "reading and writing alone, one thread": (
-            _copy(scene, output, options.scratch / "copy.tif"),
+        "command, classes only": min(process([*classify, "--outputs=class"])[:2] for _ in range(2)),
+        f"Python, ensemble of {len(ensemble.rules):,} rules, classes only": python(ensemble, 1),
+        "Python, classes only, no closest-rule step": python(fitted, partial=False),
+        "Python, classes only": python(fitted),
+        "reading and writing alone": (_copy(scene, output, options.scratch / "copy.tif"), ""),
+        "a threaded loop with one tree": (
+            _tree_loop(scene, samples, options.scratch / "t.tif"),
             "",
         ),
     }

@@ -8,7 +8,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 FOLDER = "georough"
-ENGINE = ("core", "present", "spatial", "workflow")
+ENGINE = (
+    *(f"{name}.py" for name in ("errors", "progress", "records", "references")),
+    *(f"{name}/**/*" for name in ("core", "present", "spatial", "workflow")),
+)
 # The plugin repository wants these, and they are the publisher's to give.
 SETTINGS = ("email", "repository", "tracker", "homepage")
 
@@ -44,7 +47,7 @@ def contents(version):
         # Under a name of its own, the engine cannot clash with a geo_rough installed by pip.
         text = re.sub(r"(?m)^from geo_rough\b", f"from {FOLDER}.engine", path.read_text("utf-8"))
         files[path.relative_to(ROOT / "qgis_plugin").as_posix()] = text
-    for pattern in ("[a-z]*.py", *(f"{name}/**/*" for name in ENGINE)):
+    for pattern in ENGINE:
         for path in _kept(ROOT / "geo_rough", pattern):
             files[f"engine/{path.relative_to(ROOT / 'geo_rough').as_posix()}"] = path.read_text(
                 "utf-8"

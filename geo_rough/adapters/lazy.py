@@ -54,8 +54,8 @@ class _Blocks:
 
 def _grid(data: Any, crs: str | None, model: Model) -> Grid:
     height, width = data.shape[-2:]
-    axes = [data[name] if name in data.coords else None for name in data.dims[-2:]]
-    if any(axis is None or axis.size < 2 for axis in axes):
+    axes = [data[name] for name in data.dims[-2:] if name in data.coords]
+    if len(axes) < 2 or min(height, width) < 2:
         if placed := [
             a.name for a in model.used if type(a) not in (Band, Focal, NormalizedDifference)
         ]:

@@ -1,5 +1,53 @@
-"""The geo-rough command."""
+"""The geo-rough command. A subcommand is imported only when it is used, so help is quick."""
 
-from .commands import main
+import io
+import sys
+from importlib import import_module
 
-__all__ = ["main"]
+import click
+
+from .. import __version__
+
+_COMMANDS = {
+    "run": ("commands", "Do the whole job of a recipe."),
+    "table": ("commands", "Write a knowledge table."),
+    "fit": ("commands", "Reduce the attributes and learn rules."),
+    "rules": ("commands", "Print or export a model's rules."),
+    "classify": ("commands", "Classify a layer or a grid."),
+    "mosaic": ("commands", "Classify many rasters as one scene."),
+    "assess": ("assessing", "Cross-validate, or check against a reference."),
+    "why": ("assessing", "Explain the class of one place."),
+    "recount": ("assessing", "Make a model of edited rules."),
+    "change": ("assessing", "Model land-use change between two maps."),
+    "analyze": ("theory", "Find the core, reducts and approximations."),
+    "infer": ("theory", "Decide from incomplete facts."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(
+            import_module(f".{_COMMANDS[cmd_name][0]}", __name__), cmd_name
+        )
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="geo-rough")
+def main() -> None:
+    """Classify GIS layers with readable rough-set rules."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Rules hold ≤, which a redirected Windows console cannot encode.
+        sys.stdout.reconfigure(encoding="utf-8")

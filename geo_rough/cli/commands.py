@@ -1,13 +1,10 @@
-"""Each command parses its input, calls the workflow, and shows the result."""
+"""The main commands. Each parses its input, calls the workflow, and shows the result."""
 
-import io
-import sys
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from .. import __version__
 from ..adapters.cluster import cluster
 from ..adapters.mosaics import classify_rasters
 from ..core.discretize import discretize
@@ -25,26 +22,11 @@ from ..workflow.run import run_recipe
 from ..workflow.table_file import write_table
 from ..workflow.tabulate import tabulate
 from . import options as shared
-from .assessing import assess, change, recount, why
 from .console import job_context
 from .reading import classification_from, settings_from, training_from
-from .theory import analyze, infer
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(__version__, prog_name="geo-rough")
-def main() -> None:
-    """Classify GIS layers with readable rough-set rules."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Rules hold ≤, which a redirected Windows console cannot encode.
-        sys.stdout.reconfigure(encoding="utf-8")
-
-
-for command in (analyze, infer, assess, why, recount, change):
-    main.add_command(command)
-
-
-@main.command()
+@click.command()
 @click.argument("recipe", type=Path)
 @click.option("-o", "--output", type=Path, metavar="FOLDER", help="By default RECIPE_output.")
 def run(recipe: Path, output: Path | None) -> None:
@@ -54,7 +36,7 @@ def run(recipe: Path, output: Path | None) -> None:
     click.echo(finished)
 
 
-@main.command()
+@click.command()
 @shared.training
 @click.option("--discretized", is_flag=True, help="Write bins in place of raw values.")
 @click.option(
@@ -71,7 +53,7 @@ def table(output: str, discretized: bool, **options: Any) -> None:
     )
 
 
-@main.command()
+@click.command()
 @shared.training
 @shared.learning
 @click.option("-o", "--output", required=True, metavar="MODEL.json")
@@ -90,7 +72,7 @@ def fit(output: str, **options: Any) -> None:
     click.echo(summary_text({"Wrote": output}))
 
 
-@main.command()
+@click.command()
 @click.argument("model", type=Path)
 @click.argument("layer", required=False)
 @shared.mapping
@@ -114,7 +96,7 @@ def classify(model: Path, scheduler: str | None, **options: Any) -> None:
     click.echo(result)
 
 
-@main.command()
+@click.command()
 @click.argument("model", type=Path)
 @click.argument("rasters", nargs=-1, required=True)
 @click.option("--as", "name", metavar="SOURCE", help="Which of the model's rasters they stand for.")
@@ -128,7 +110,7 @@ def mosaic(model: Path, rasters: tuple[str, ...], name: str | None, **options: A
     click.echo(result)
 
 
-@main.command()
+@click.command()
 @click.argument("model", type=Path)
 @shared.one_of(
     "--format", get_args(RuleFormat), "text", "qml is a style whose legend is the rules."

@@ -16,7 +16,7 @@ from .rules import RuleSet
 from .scoring import STEPS, Scorer
 from .voting import Vote
 
-_MEMORY_BYTES = 128 << 20
+_OUTCOME_BYTES, _SCORE_BYTES = 128 << 20, 32 << 20
 _ROWS_TO_REMEMBER = 20_000
 _CACHED_WORDS = 1 << 17
 _SPARE_OUTCOMES = 252
@@ -39,7 +39,7 @@ class Classifier:
         self._rules, self._matcher = rules, Matcher(rules)
         self._decider = decider_of(rules, self._matcher, partial=partial)
         self.outcomes, self.nothing = self._decider.outcomes, self._decider.nothing
-        self._decide = self._in_runs(self._decider, len(self.outcomes))
+        self._decide = self._in_runs(self._decider, len(self.outcomes), _OUTCOME_BYTES)
 
     def bins(self, columns: Mapping[str, Column]) -> list[Array]:
         return [scale.bins(columns[name]) for name, scale in self._rules.scales.items()]
@@ -48,10 +48,11 @@ class Classifier:
         return self._decide(bins)
 
     def scorer(self, code: int) -> ByBins:
-        return self._in_runs(Scorer(self._rules, self._matcher, self._decider, code), STEPS + 2)
+        scorer = Scorer(self._rules, self._matcher, self._decider, code)
+        return self._in_runs(scorer, STEPS + 2, _SCORE_BYTES)
 
-    def _in_runs(self, work: ByBins, count: int) -> ByBins:
-        """`work` gives numbers below `count`."""
+    def _in_runs(self, work: ByBins, count: int, room: int) -> ByBins:
+        """`work` gives numbers below `count`, which are remembered in `room` bytes."""
         sizes = [scale.size for scale in self._rules.scales.values()]
         dtype = np.min_scalar_type(count + _SPARE_OUTCOMES)
         plain = partial(
@@ -59,7 +60,7 @@ class Classifier:
         )
         if math.prod(sizes) >= 2**63:
             return plain
-        remembering = partial(_by_runs, _Memory(sizes, count, plain), CACHED_ROWS, dtype)
+        remembering = partial(_by_runs, _Memory(sizes, count, plain, room), CACHED_ROWS, dtype)
         return lambda bins: (remembering if len(bins[0]) >= _ROWS_TO_REMEMBER else plain)(bins)
 
 
@@ -77,12 +78,12 @@ class _Memory:
     the other bits with the outcome, in one word: a hit is exact, and no thread sees half an entry.
     """
 
-    def __init__(self, sizes: list[int], outcomes: int, decide: ByBins):
+    def __init__(self, sizes: list[int], outcomes: int, decide: ByBins, room: int):
         self._sizes, self._outcomes, self._decide = sizes, outcomes, decide
         keys = math.prod(sizes)
         self._key_type = np.int32 if keys < 2**31 else np.int64
         for dtype in (np.uint16, np.uint32, np.uint64):
-            self._slot_bits = (min(keys, _MEMORY_BYTES // dtype().itemsize) - 1).bit_length()
+            self._slot_bits = (min(keys, room // dtype().itemsize) - 1).bit_length()
             if ((keys >> self._slot_bits) + 1) * outcomes < np.iinfo(dtype).max:
                 break
         self._entries: Array = np.zeros(1 << self._slot_bits, dtype)

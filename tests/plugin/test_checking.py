@@ -10,11 +10,11 @@ from qgis.core import (
     QgsFeature,
     QgsGeometry,
     QgsPointXY,
-    QgsRenderContext,
     QgsVectorLayer,
 )
 
 from .harness import LAND_COVER, PARCELS, Case, command, rules_in, sample, values
+from .test_outputs import drawn_as
 from .test_theory import PARCEL_OPTIONS
 
 HEIGHT, SOIL = 'höhe "m"', "l'été"
@@ -51,35 +51,29 @@ class Exports(Case):
         applied = self.run_algorithm(
             "applytofeatures", {"MODEL": model, "INPUT": plots, "PARTIAL": False}
         )
-        wanted = values(self.layer(applied["OUTPUT"]), "gr_class")
+        wanted, rules = (values(self.layer(applied["OUTPUT"]), f) for f in ("gr_class", "gr_rule"))
         assert set(wanted) == {*USES, None}
-        files = {"EXPRESSION": self.path("e.txt"), "STYLE": self.path("s.qml")}
-        self.run_algorithm("exportrules", {"MODEL": model, "GEOMETRY": 2} | files)
-
+        self.run_algorithm("exportrules", {"MODEL": model, "EXPRESSION": self.path("e.txt")})
         expression, context = (
             QgsExpression(Path("e.txt").read_text("utf-8")),
             QgsExpressionContext(),
         )
-        assert plots.loadNamedStyle(files["STYLE"])[1]
-        renderer, drawing = plots.renderer(), QgsRenderContext()
-        legend = {item.ruleKey(): item.label() for item in renderer.legendSymbolItems()}
-        assert sum("IF " in label for label in legend.values()) >= len(rules_in(model))
-        renderer.startRender(drawing, plots.fields())
-        colours = {}
         for feature, label in zip(plots.getFeatures(), wanted, strict=True):
             context.setFeature(feature)
-            drawing.expressionContext().setFeature(feature)
-            assert (expression.evaluate(context) or None) == label, expression.evalErrorString()
-            (symbol,) = renderer.symbolsForFeature(feature, drawing)
-            assert colours.setdefault(symbol.color().name(), label) == label
-            keys = renderer.legendKeysForFeature(feature, drawing)
-            assert label is None or any(label in legend.get(key, "") for key in keys)
-        renderer.stopRender(drawing)
+            assert (expression.evaluate(context) or None) == label
+        return plots, rules
 
     def test_the_expression_and_the_style_give_our_class(self):
-        self.check({})
+        plots, rules = self.check({})
+        style = {"MODEL": self.path("model.json"), "GEOMETRY": 2, "STYLE": self.path("s.qml")}
+        self.run_algorithm("exportrules", style | {"TEXT": self.path("s.txt")})
+        assert plots.loadNamedStyle(style["STYLE"])[1]
+        legend = [line.strip() for line in Path("s.txt").read_text("utf-8").splitlines()]
+        assert drawn_as(plots) == [
+            [legend[rule - 1] if rule else "no rule matches"] for rule in rules
+        ]
 
-    def test_they_do_so_for_ordered_classes(self):
+    def test_the_expression_does_so_for_ordered_classes(self):
         self.check({"ORDER": ",".join(USES), "GAIN": HEIGHT})
 
     def test_edited_rules_are_recounted(self):

@@ -19,7 +19,8 @@ def drawn_as(layer):
     labels = []
     for feature in layer.getFeatures():
         context.expressionContext().setFeature(feature)
-        rules = renderer.rootRule().rulesForFeature(feature, context)
+        keys = renderer.legendKeysForFeature(feature, context)
+        rules = map(renderer.rootRule().findRuleByKey, keys)
         labels.append([rule.label() for rule in rules if rule.symbol()])
     renderer.stopRender(context)
     return labels
