@@ -42,7 +42,9 @@ def _peer(model, train, test):
 
 
 def _ours(train, test, **settings):
-    seconds, model = timed(lambda: gr.fit(train, train.columns[-1], **settings), 2)
+    seconds, model = timed(
+        lambda: gr.fit(train, train.columns[-1], **settings), 1 if settings else 2
+    )
     found = gr.classify(model, test)
     return seconds, (found.gr_class == test.iloc[:, -1]).fillna(False), model, found.gr_region
 

@@ -1,6 +1,6 @@
 """Does the tutorial in the QGIS desktop, and saves its pictures: `make screenshots`.
 
-With a second argument, `all`, it also saves every algorithm's dialog.
+With a second argument, `all`, it also saves every algorithm's dialog, and the planning outputs.
 """
 
 import os
@@ -18,6 +18,7 @@ from qgis.PyQt.QtWidgets import (
     QDockWidget,
     QGroupBox,
     QScrollArea,
+    QTextEdit,
     QToolBar,
     QTreeView,
     QTreeWidget,
@@ -68,6 +69,12 @@ def run(dialog):
     settle(1.5)
 
 
+def scroll_log_to(dialog, text):
+    log = dialog.findChild(QTextEdit, "txtLog")
+    log.setTextCursor(log.document().find(text))
+    log.verticalScrollBar().setValue(log.verticalScrollBar().value() + log.cursorRect().top() - 8)
+
+
 def arrange():
     for each in (*window.findChildren(QToolBar), *window.findChildren(QDockWidget)):
         each.setVisible(each.objectName() in ("Layers", "ProcessingToolbox", "mMapNavToolBar"))
@@ -104,6 +111,9 @@ def tutorial():
     dialog = dialog_of("classifyraster", values)
     save(dialog, "raster-dialog")
     run(dialog)
+    dialog.resize(1250, 440)
+    settle()
+    scroll_log_to(dialog, "Trained on")
     save(dialog, "raster-log")
     dialog.close()
     for name, picture in (("Classes", "classes"), ("Region", "regions")):
@@ -124,6 +134,29 @@ def tutorial():
     show_only("Classified")
     iface.layerTreeView().expandRecursively(iface.layerTreeView().currentIndex())
     save(window, "parcels")
+    return layers
+
+
+def every_output(layers):
+    drivers = {"ELEVATION": layers["elevation"], "DISTANCE_TO": [layers["roads"]]}
+    rated = {"TARGET": "rating", "ORDER": "poor,fair,good", "COST": "slope;roads"}
+    jobs = {
+        "suitability": rated | {"TRAINING": add("sites.gpkg").id()},
+        "susceptibility": {"TRAINING": add("landslides.gpkg").id()},
+        "landusechange": {
+            "BEFORE": add("true_cover.tif").id(),
+            "LABELS": add("later_cover.tif").id(),
+        },
+    }
+    for algorithm, values in jobs.items():
+        before, dialog = set(project.mapLayers()), dialog_of(algorithm, drivers | values)
+        save(dialog, f"basic-{algorithm}")
+        run(dialog)
+        dialog.close()
+        for layer in [each for key, each in project.mapLayers().items() if key not in before]:
+            show_only(layer.name())
+            save(window, f"output-{algorithm}-{layer.name()}")
+        project.removeMapLayers(list(set(project.mapLayers()) - before))
 
 
 def every_dialog():
@@ -136,21 +169,24 @@ def every_dialog():
         dialog.close()
 
 
+def fail(*error):
+    """QGIS's own hook would open a dialog, and wait for ever."""
+    traceback.print_exception(*error, file=sys.__stderr__)
+    os._exit(1)
+
+
 def main():
-    status = 1
-    try:
-        Path(FOLDER).mkdir(parents=True, exist_ok=True)
-        qgis.utils.loadPlugin("georough")
-        qgis.utils.startPlugin("georough")
-        tutorial()
-        if MORE:
-            every_dialog()
-        status = 0
-    finally:
-        if status:
-            traceback.print_exc(file=sys.__stderr__)
-        # The desktop would ask whether to save the project.
-        os._exit(status)
+    sys.excepthook = fail
+    Path(FOLDER).mkdir(parents=True, exist_ok=True)
+    qgis.utils.loadPlugin("georough")
+    qgis.utils.startPlugin("georough")
+    layers = tutorial()
+    if MORE:
+        project.removeMapLayers(list(set(project.mapLayers()) - set(layers.values())))
+        every_output(layers)
+        every_dialog()
+    # The desktop would ask whether to save the project.
+    os._exit(0)
 
 
 QTimer.singleShot(1000, main)

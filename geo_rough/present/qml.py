@@ -62,7 +62,7 @@ def paletted(legend: Mapping[int, Entry]) -> str:
 
 
 def ramp(title: str, stops: Mapping[float, Colour]) -> str:
-    """Values from 0 to 1. A continuous legend has no room for a title, so stops are listed."""
+    """Values from 0. A continuous legend has no room for a title, so stops are listed."""
     labels = {stop: f"{stop:g}" for stop in stops} | {0: f"0 ({title[0].lower() + title[1:]})"}
     items = (
         _tag("item", value=stop, label=labels[stop], color=hex_colour(colour), alpha=255)
@@ -74,9 +74,9 @@ def ramp(title: str, stops: Mapping[float, Colour]) -> str:
         _tag("rampLegendSettings", useContinuousLegend=0),
         colorRampType="INTERPOLATED",
         minimumValue=0,
-        maximumValue=1,
+        maximumValue=max(stops),
     )
-    ends = {"classificationMin": 0, "classificationMax": 1}
+    ends = {"classificationMin": 0, "classificationMax": max(stops)}
     renderer = _tag(
         "rasterrenderer",
         _tag("rastershader", shader),

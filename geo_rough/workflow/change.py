@@ -153,12 +153,18 @@ def _judged(
     }
 
 
+def _ramp_top(scores: Array) -> float:
+    """Change is rare, so a ramp up to 1 would be pale all over."""
+    high = np.quantile(np.append(scores[scores <= STEPS], 0), 0.995) / STEPS
+    return max(float(f"{high:.2g}"), 0.01)
+
+
 def _write_potential(
     backend: Backend,
     model: Model,
     bound: Bound,
     asked: Change,
-    pairs: list[tuple[int, int]],
+    tops: Mapping[tuple[int, int], float],
     progress: Progress,
 ) -> dict[str, Path]:
     rules, cells = model.rules, map_cells(backend, model, bound)
@@ -167,13 +173,14 @@ def _write_potential(
         MapCells(CellColumns(bound.attributes, cells, bound.sources), inside),
         Classifier(rules),
     )
+    pairs = list(tops)
     scorers = {end: classifier.scorer(end) for _, end in pairs}
-    styles = {"potential": score_style("Potential for any change")}
+    styles = {"potential": score_style("Potential for any change", max(tops.values()))}
     for pair in pairs:
         start, end = (rules.class_names[code] for code in pair)
         words = "_to_".join(re.sub(r"\W+", "_", name) for name in (start, end))
         styles[words if words not in styles else f"{words}_{len(styles)}"] = score_style(
-            f"Potential for {start} to {end}"
+            f"Potential for {start} to {end}", tops[pair]
         )
 
     def work(window: Window) -> list[Array]:
@@ -232,6 +239,8 @@ def model_change(
             "on the change from the later map to the third",
         )
         found.fill(slice(None), model.rules, tested.columns)
-    judged = _judged(found, _before(classes, tested.columns), rates, model.rules.class_names)
-    paths = _write_potential(backend, model, onward, asked, list(rates), progress)
+    before = _before(classes, tested.columns)
+    judged = _judged(found, before, rates, model.rules.class_names)
+    tops = {(start, end): _ramp_top(found.scores[end][before == start]) for start, end in rates}
+    paths = _write_potential(backend, model, onward, asked, tops, progress)
     return Changed(model, method, **judged, paths=paths)

@@ -80,8 +80,9 @@ def _rule_map(rules: RuleSet, outcomes: Outcomes) -> MapStyle:
     return MapStyle(np.append(outcomes.rule, np.iinfo(dtype).max).astype(dtype), legend)
 
 
-def score_style(title: str) -> MapStyle:
-    return MapStyle(SCORES.astype(np.float32), {}, title, legends.SCORE_RAMP)
+def score_style(title: str, top: float = 1.0) -> MapStyle:
+    ramp = {round(stop * top, 6): colour for stop, colour in legends.SCORE_RAMP.items()}
+    return MapStyle(SCORES.astype(np.float32), {}, title, ramp)
 
 
 def zone_style(zones: Zones) -> MapStyle:

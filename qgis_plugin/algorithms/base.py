@@ -9,6 +9,8 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingException,
     QgsProcessingOutputDefinition,
+    QgsProcessingOutputFile,
+    QgsProcessingParameterFileDestination,
 )
 
 from geo_rough.errors import CancelledError, GeoRoughError, InputError, listening
@@ -76,8 +78,14 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def initAlgorithm(self, configuration: Any = None) -> None:
         for each in self.definitions():
-            is_output = isinstance(each, QgsProcessingOutputDefinition)
-            (self.addOutput if is_output else self.addParameter)(each)
+            if isinstance(each, QgsProcessingOutputDefinition):
+                self.addOutput(each)
+            elif isinstance(each, QgsProcessingParameterFileDestination):
+                # As a plain file: QGIS's batch dialog raises an error on every HTML output.
+                self.addOutput(QgsProcessingOutputFile(each.name(), each.description()))
+                self.addParameter(each, createOutput=False)
+            else:
+                self.addParameter(each)
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> bool:
         form = Form(self, parameters, context)

@@ -78,7 +78,7 @@ def test_partial_matching_can_be_turned_off():
 
 @pytest.mark.parametrize("memory", [16, 4096, 1 << 27])
 def test_remembered_outcomes_equal_fresh_ones_even_when_slots_collide(monkeypatch, memory):
-    monkeypatch.setattr(module, "_MEMORY_BYTES", memory)
+    monkeypatch.setattr(module, "_OUTCOME_BYTES", memory)
     classifier = Classifier(induce(landscape(0, 1500, noise=0.4))[1])
     bins = classifier.bins(landscape(1, 70_000).columns)
     fresh = [

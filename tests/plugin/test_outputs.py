@@ -20,7 +20,7 @@ def drawn_as(layer):
     for feature in layer.getFeatures():
         context.expressionContext().setFeature(feature)
         keys = renderer.legendKeysForFeature(feature, context)
-        rules = map(renderer.rootRule().findRuleByKey, keys)
+        rules = (rule for rule in renderer.rootRule().descendants() if rule.ruleKey() in keys)
         labels.append([rule.label() for rule in rules if rule.symbol()])
     renderer.stopRender(context)
     return labels
