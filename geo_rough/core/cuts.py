@@ -3,8 +3,10 @@
 Bins are closed on the right: cuts c1 < c2 give (-inf, c1], (c1, c2] and (c2, inf).
 """
 
+import functools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +20,19 @@ _CHUNK = 1 << 15
 def bin_numbers(column: Column, cuts: Sequence[float]) -> Array:
     """Each value's bin, from 0 to `len(cuts)`. A missing value gets the number after those."""
     values = column.values
-    if (
-        values.dtype.kind in "iu"
-        and values.itemsize <= 2
-        and len(values) > 4 * 256**values.itemsize
-    ):
-        unsigned = f"u{values.itemsize}"
-        possible = np.arange(256**values.itemsize).astype(unsigned).view(values.dtype)
-        bins = look_up(_cuts_below(possible, cuts), values.view(unsigned))
+    if values.dtype.kind in "iu" and values.itemsize <= 2 and len(values) > 256**values.itemsize:
+        bins = look_up(_every_bin(values.dtype, tuple(cuts)), values.view(f"u{values.itemsize}"))
     else:
         bins = _cuts_below(values, cuts)
     if values.dtype.kind == "f" or column.gaps is not None:
         bins[column.missing] = len(cuts) + 1
     return bins
+
+
+@functools.lru_cache(maxsize=256)
+def _every_bin(dtype: "np.dtype[Any]", cuts: tuple[float, ...]) -> Array:
+    """Of each value that a small integer type holds. Every tile asks for the same."""
+    return _cuts_below(np.arange(256**dtype.itemsize, dtype=f"u{dtype.itemsize}").view(dtype), cuts)
 
 
 def _cuts_below(values: Array, cuts: Sequence[float]) -> Array:

@@ -63,10 +63,13 @@ def test_a_source_in_memory_must_be_given_again():
     ).gr_class.tolist() == ["east", "west"]
 
 
-def test_a_stored_model_of_format_1_still_opens():
-    model = gr.load(Path(__file__).with_name("model_format_1.json"))
-    parcels = gr.classify(model, SAMPLES / "parcels.gpkg").dropna(subset="land_use")
-    assert (parcels.gr_class == parcels.land_use).mean() == pytest.approx(
+@pytest.mark.parametrize(
+    ("name", "layer"), [("1", "parcels"), ("2_vote", "parcels"), ("2_dominance", "sites")]
+)
+def test_a_stored_model_still_opens(name, layer):
+    model = gr.load(Path(__file__).with_name(f"model_format_{name}.json"))
+    found = gr.classify(model, SAMPLES / f"{layer}.gpkg").dropna(subset=model.target)
+    assert (found.gr_class == found[model.target]).sum() / len(found) == pytest.approx(
         model.record.accuracy, abs=1e-4
     )
 
