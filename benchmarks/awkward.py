@@ -1,5 +1,6 @@
 """Inputs that nothing was tuned to. Each changes one thing in the scene of scene.py."""
 
+import dask
 import geopandas as gpd
 import numpy as np
 import pandas as pd
@@ -89,7 +90,10 @@ def _scenes(options, side):
 
 
 def _elsewhere(options, model, scene):
-    with Client(host="127.0.0.1", dashboard_address=None, threads_per_worker=1) as client:
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    # Dask sets this variable in our own process too, where it would slow every later command.
+    roomy = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
+    with dask.config.set(roomy), Client(**local) as client:
         asked = {
             "output": options.scratch / "d.tif",
             "sources": {"cells": scene},

@@ -13,7 +13,7 @@ from .columns import Array
 
 Term: TypeAlias = dict[int, Array]
 
-_HISTOGRAM_ROWS = 2_000
+_HISTOGRAM_ROWS, _ROWS_A_CATEGORY = 2_000, 20
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class Coverer:
                 runs += [(index, start, cut) for cut in range(start + 1, start + size - 1)]
         self._owner, self._first, self._stop = np.array(runs, np.intp).reshape(-1, 3).T.copy()
         self._sorted = [i for i, size in enumerate(sizes) if not ordered[i] and size > 4]
+        self._judged = max([_HISTOGRAM_ROWS, *(_ROWS_A_CATEGORY * sizes[i] for i in self._sorted)])
 
     def cover(self, fresh: Array, outside: Array, goal: Goal) -> Iterator[tuple[Term, Array]]:
         """Terms and their rows, until none is `fresh`. The caller unmarks the rows covered."""
@@ -80,9 +81,9 @@ class Coverer:
 
     def _histogram(self, rows: Array) -> Array:
         """Rows by slot. A long list is judged by its start, so that a step costs little."""
-        sample = self._slots.take(rows[:_HISTOGRAM_ROWS], axis=0)
+        sample = self._slots.take(rows[: self._judged], axis=0)
         counts = np.bincount(sample.ravel(), minlength=self._starts[-1])
-        return counts * (max(len(rows), _HISTOGRAM_ROWS) / _HISTOGRAM_ROWS)
+        return counts * (max(len(rows), self._judged) / self._judged)
 
     def _grow(self, own: Array, others: Array, others_histogram: Array, goal: Goal) -> Term:
         """Add the condition with the best information gain until the error is within β."""

@@ -21,7 +21,7 @@ from .table import KnowledgeTable
 # On fewer rows than these the tests have too little power, and every attribute is kept.
 _ROWS_TO_TEST_QUANTITIES, _ROWS_TO_TEST_CATEGORIES = 100, 500
 _ALONE_Z, _TOGETHER_Z = 4.0, 5.5
-_PARTNERS, _PAIR_ROWS = 20, 4_000
+_PARTNERS, _PAIR_ROWS, _ROWS_A_VALUE = 20, 4_000, 10
 _ENTROPY_LOSS = 0.03
 
 
@@ -91,7 +91,8 @@ def telling_attributes(
 ) -> list[str]:
     """Those that tell something about the class, alone or given another. If none does, all."""
     rows = table.counts.sum()
-    sample = np.random.RandomState(0).permutation(len(table))[:_PAIR_ROWS]
+    enough = max([_PAIR_ROWS, *(_ROWS_A_VALUE * scale.size for scale in scales.values())])
+    sample = np.random.RandomState(0).permutation(len(table))[:enough]
     quartered, telling = {}, []
     for name, scale in scales.items():
         histogram = class_histogram(bins[name], scale.size, table)

@@ -177,3 +177,12 @@ def test_sql_gives_the_class_of_every_full_match():
     classifier = Classifier(rules, partial=False)
     codes = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
     assert found == Column(codes, rules.classes).to_list()
+
+
+def test_thousands_of_categories_are_sorted_into_their_classes():
+    random = np.random.RandomState(0)
+    codes, height = random.randint(0, 1500, 40_000), random.rand(40_000)
+    table = table_of((codes + (height > 0.6)) % 3, unit=codes.tolist(), height=height)
+    classifier = Classifier(induce(table.take(np.arange(30_000)))[1])
+    found = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
+    assert (found == table.outcomes())[30_000:].mean() > 0.95
