@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class VirtualBand:
@@ -16,15 +18,28 @@ class VirtualBand:
     offset: float = 0.0
 
 
+def _kinds(parts: Mapping[str, Any]) -> list[str]:
+    """Only a file that overlaps another need skip its nodata, which is ten times as slow."""
+    starts, sizes = np.hsplit(np.array(list(parts.values())), 2)
+    ends = starts + sizes
+    met = (
+        ((starts < end) & (ends > start)).all(axis=1).sum()
+        for start, end in zip(starts, ends, strict=True)
+    )
+    return ["ComplexSource" if count > 1 else "SimpleSource" for count in met]
+
+
 def _sources(parts: Mapping[str, Any], band: object, more: str) -> str:
     """`parts` has each file's window. A later file lies on top, where it has data."""
     return "".join(
         f"""
-    <ComplexSource><SourceFilename relativeToVRT="1">{html.escape(path)}</SourceFilename>
-      <SourceBand>{band}</SourceBand>{more}
+    <{kind}><SourceFilename relativeToVRT="1">{html.escape(path)}</SourceFilename>
+      <SourceBand>{band}</SourceBand>{more if kind == "ComplexSource" else ""}
       <SrcRect xOff="0" yOff="0" xSize="{width}" ySize="{height}"/>
-      <DstRect xOff="{col}" yOff="{row}" xSize="{width}" ySize="{height}"/></ComplexSource>"""
-        for path, (row, col, height, width) in parts.items()
+      <DstRect xOff="{col}" yOff="{row}" xSize="{width}" ySize="{height}"/></{kind}>"""
+        for (path, (row, col, height, width)), kind in zip(
+            parts.items(), _kinds(parts), strict=True
+        )
     )
 
 

@@ -17,7 +17,7 @@ from distributed import Client, LocalCluster
 import geo_rough as gr
 from geo_rough.workflow import mosaic
 
-from .makers import CRS, SAMPLES, command, plots, read, write_raster
+from .makers import CRS, SAMPLES, command, halves, plots, read, write_raster
 
 IMAGERY, ENDS = SAMPLES / "imagery.tif", ("", "_cf", "_region")
 
@@ -186,3 +186,16 @@ def test_an_attribute_of_the_whole_layer_cannot_be_split():
     model = gr.fit(parcels, "land_use", [gr.Neighbours("beside", field="land_use")])
     with pytest.raises(gr.InputError, match="whole layer"):
         gr.classify(model, dask.dataframe.from_pandas(plots(), npartitions=2))
+
+
+@pytest.mark.parametrize("nodata", [None, 0])
+def test_a_mosaics_gaps_are_nodata_and_an_overlap_shows_through(nodata):
+    model, dark = (
+        gr.fit(halves(), "cover", [gr.Raster("scene.tif")]),
+        np.full((2, 2), 100, "uint16"),
+    )
+    holed = np.array([[0, 900], [900, 900]], "uint16")
+    for name, values, west in (("a", dark, 0), ("b", holed, 10), ("c", dark, 40)):
+        write_raster(f"part_{name}.tif", values, west=west, nodata=nodata)
+    gr.mosaic(model, "part_*.tif", "out")
+    assert read("out/mosaic.vrt").tolist() == [[2, 2, 1, 255, 2, 2], [2, 1, 1, 255, 2, 2]]
