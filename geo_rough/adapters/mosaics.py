@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError, listing
 from ..present.virtual import VirtualBand, virtual_raster
-from ..progress import Progress
+from ..progress import Progress, core_count
 from ..references import FileReference
 from ..spatial.grid import Window
 from ..spatial.raster_file import StoredBand
@@ -66,6 +66,8 @@ def classify_rasters(
     spread: Spread | None,
 ) -> Result:
     """The rasters, which may be globs, stand for `source`. The job's output is a folder."""
+    import rasterio
+
     if not (names := [source] if source else model.only_raster):
         raise InputError(
             f"say which of the model's rasters the mosaic stands for: {listing(model.rasters)}"
@@ -83,4 +85,6 @@ def classify_rasters(
         job.rebinding, sources={**job.rebinding.sources, **dict.fromkeys(names, joined)}
     )
     job = replace(job, rebinding=rebinding, grid=joined, output=None)
-    return classify_mosaic(backend, model, job, folder, covered, progress, spread)
+    # GDAL would keep 100 files open, with their buffers.
+    with rasterio.Env(GDAL_MAX_DATASET_POOL_SIZE=4 * max(core_count(), job.threads or 0) + 4):
+        return classify_mosaic(backend, model, job, folder, covered, progress, spread)

@@ -37,8 +37,8 @@ def ensemble_rules(
     for seed in progress.track("Learning rule sets", range(settings.members), settings.members):
         doubt = 1 - (for_own + 0.01) / (for_any + 0.01 * len(weights)) if seed else 0
         sample = binned.drawn((1 + _EMPHASIS * doubt) * weights[decision], total, seed)
-        random = np.random.RandomState(seed)
-        shunned = [name for name in binned.scales if random.random() < _SHUNNED]
+        seeded = np.random.RandomState(seed)
+        shunned = [name for name in binned.scales if seeded.random() < _SHUNNED]
         names.update(reduct := reduct_of(sample, shunned))
         drawn = np.bincount(decision[sample.rows], minlength=len(weights))
         least = max(min(_LEAST_SUPPORT, total // 40), len(sample.rows) // _ROWS_PER_SUPPORT, 1)

@@ -50,8 +50,8 @@ class Binned:
     def studied(self, weights: Array) -> Sample:
         """Some of a large table, or several copies of a small one, in the classes' weights."""
         # RandomState's stream is frozen, so every NumPy gives the same model.
-        random, total = np.random.RandomState(0), int(self.totals.sum())
-        objects = random.permutation(np.repeat(np.arange(len(self.table)), self.table.counts))
+        seeded, total = np.random.RandomState(0), int(self.totals.sum())
+        objects = seeded.permutation(np.repeat(np.arange(len(self.table)), self.table.counts))
         shakes = self.shake and any(map(_can_shake, self.scales.values()))
         copies = np.clip(round(_FILLED_ROWS / total), 1, _MOST_COPIES) if shakes else 1
         shares = np.minimum(weights * min(copies, _MOST_ROWS / total), _MOST_RARE_COPIES)
@@ -62,13 +62,13 @@ class Binned:
             own = objects[classes == code]
             first.append(own[:count])
             more.append(np.resize(own, max(count - len(own), 0)))
-        parts = [random.permutation(np.concatenate(each)) for each in (first, more)]
+        parts = [seeded.permutation(np.concatenate(each)) for each in (first, more)]
         return self._sample(np.concatenate(parts), len(parts[0]), 0)
 
     def drawn(self, chances: Array, size: int, seed: int) -> Sample:
         """With replacement, and all shaken."""
-        chances, random = chances * self.table.counts, np.random.RandomState(seed)
-        rows = random.choice(len(chances), min(size, _MOST_ROWS), p=chances / chances.sum())
+        chances, seeded = chances * self.table.counts, np.random.RandomState(seed)
+        rows = seeded.choice(len(chances), min(size, _MOST_ROWS), p=chances / chances.sum())
         return self._sample(rows, 0, seed)
 
     def _sample(self, rows: Array, unshaken: int, seed: int) -> Sample:
@@ -76,9 +76,9 @@ class Binned:
         for name, scale in self.scales.items():
             if self.shake and unshaken < len(rows) and _can_shake(scale):
                 # The bins are the seed, so that twin attributes stay twins.
-                random = np.random.RandomState(zlib.crc32(bins[name].tobytes(), seed))
+                seeded = np.random.RandomState(zlib.crc32(bins[name].tobytes(), seed))
                 values = self.table.columns[name].take(rows[unshaken:]).floats().astype(float)
-                noise = self.shake * _spread(values) * random.standard_normal(len(values))
+                noise = self.shake * _spread(values) * seeded.standard_normal(len(values))
                 bins[name][unshaken:] = scale.bins(Column(values + noise))
         return Sample(rows, bins, unshaken)
 

@@ -71,11 +71,11 @@ def with_background(
             good[good] = True if (gaps := tile.any_gap()) is None else ~gaps
         return good
 
-    random, total = np.random.RandomState(0), width * cells.grid.height
+    seeded, total = np.random.RandomState(0), width * cells.grid.height
     tried, found, size = events.rows * width + events.cols, np.zeros(0, np.int64), 4 * wanted + 1000
     while len(found) < wanted and len(tried) < min(total, _MOST_DRAWS):
         drawn = (
-            random.permutation(total) if size >= total else random.randint(0, total, size, np.int64)
+            seeded.permutation(total) if size >= total else seeded.randint(0, total, size, np.int64)
         )
         drawn = drawn[np.sort(np.unique(drawn, return_index=True)[1])]
         if len(drawn := drawn[~np.isin(drawn, tried)]):
