@@ -86,5 +86,6 @@ def classify_rasters(
     )
     job = replace(job, rebinding=rebinding, grid=joined, output=None)
     # GDAL would keep 100 files open, with their buffers.
-    with rasterio.Env(GDAL_MAX_DATASET_POOL_SIZE=4 * max(core_count(), job.threads or 0) + 4):
-        return classify_mosaic(backend, model, job, folder, covered, progress, spread)
+    most = 4 * max(core_count(), job.threads or 0) + 4
+    backend.enter_context(rasterio.Env(GDAL_MAX_DATASET_POOL_SIZE=most))
+    return classify_mosaic(backend, model, job, folder, covered, progress, spread)

@@ -97,6 +97,10 @@ class _Line:
             )
         ]
         measures = _MEASURES.search(decision)
+        if not measures and re.search(r"(?i)\(\s*CF\b", decision):
+            raise InputError(
+                "end the rule with its CF, as in (CF 0.9); a comment takes its own line"
+            )
         cf = (
             float(measures[1].replace(",", ".")) if measures and measures[1][-1].isdigit() else None
         )

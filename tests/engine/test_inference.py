@@ -155,3 +155,8 @@ def test_printed_rules_read_back_whatever_their_names():
 def test_a_rule_that_cannot_be_read_says_why(text, problem):
     with pytest.raises(InputError, match=problem):
         parse(text)
+
+
+def test_words_after_the_cf_are_not_taken_for_a_class():
+    with pytest.raises(InputError, match="line 1: end the rule with its CF"):
+        read_sentences("IF slope < 2 THEN marsh (CF 0.9) check this")
