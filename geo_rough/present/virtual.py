@@ -29,7 +29,7 @@ def _kinds(parts: Mapping[str, Any]) -> list[str]:
     return ["ComplexSource" if count > 1 else "SimpleSource" for count in met]
 
 
-def _sources(parts: Mapping[str, Any], band: object, more: str) -> str:
+def _sources(parts: Mapping[str, Any], kinds: Sequence[str], band: object, more: str) -> str:
     """`parts` has each file's window. A later file lies on top, where it has data."""
     return "".join(
         f"""
@@ -37,14 +37,13 @@ def _sources(parts: Mapping[str, Any], band: object, more: str) -> str:
       <SourceBand>{band}</SourceBand>{more if kind == "ComplexSource" else ""}
       <SrcRect xOff="0" yOff="0" xSize="{width}" ySize="{height}"/>
       <DstRect xOff="{col}" yOff="{row}" xSize="{width}" ySize="{height}"/></{kind}>"""
-        for (path, (row, col, height, width)), kind in zip(
-            parts.items(), _kinds(parts), strict=True
-        )
+        for (path, (row, col, height, width)), kind in zip(parts.items(), kinds, strict=True)
     )
 
 
 def virtual_raster(grid: Any, bands: Sequence[VirtualBand], parts: Mapping[str, Any]) -> str:
     a, b, c, d, e, f = map(float, grid.transform)
+    kinds = _kinds(parts)
     lines = [
         f'<VRTDataset rasterXSize="{grid.width}" rasterYSize="{grid.height}">',
         f"  <SRS>{html.escape(grid.crs or '')}</SRS>",
@@ -62,11 +61,11 @@ def virtual_raster(grid: Any, bands: Sequence[VirtualBand], parts: Mapping[str, 
             f"    <Description>{html.escape(band.name)}</Description>{nodata}",
             f"    <UnitType>{html.escape(band.unit)}</UnitType>",
             f"    <Scale>{band.scale!r}</Scale><Offset>{band.offset!r}</Offset>",
-            f"{_sources(parts, number, skipped)}\n  </VRTRasterBand>",
+            f"{_sources(parts, kinds, number, skipped)}\n  </VRTRasterBand>",
         ]
     if any(band.nodata is None for band in bands):
         # Otherwise the gaps between the files would read as zeros.
-        masks = _sources(parts, "mask,1", "<NODATA>0</NODATA>")
+        masks = _sources(parts, kinds, "mask,1", "<NODATA>0</NODATA>")
         lines.append(
             f'  <MaskBand><VRTRasterBand dataType="Byte">{masks}</VRTRasterBand></MaskBand>'
         )
