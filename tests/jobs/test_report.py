@@ -1,5 +1,6 @@
 """The report in a real browser, and what notebooks show."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -21,6 +22,9 @@ MARKUP = "</script><img src=x onerror=\"document.title='run'\"> $^$ & <b>"
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
+        installed = path or Path(playwright.chromium.executable_path).exists()
+        if not installed and not os.environ.get("REQUIRE_BROWSER"):
+            pytest.skip("needs chromium on the PATH, or `playwright install chromium`")
         yield playwright.chromium.launch(executable_path=path)
 
 
