@@ -41,7 +41,11 @@ def sort_key(value: Category) -> tuple[float, str]:
 
 
 def dense_codes(values: Array) -> tuple[Array, Array]:
-    """The distinct values in order, and each value's position among them."""
+    """The distinct values in order, and each value's position among them.
+
+    Positions have 64 bits, as callers multiply and shift them. NumPy 1's default integer has
+    only 32 on Windows.
+    """
     if values.size:
         low, high = values.min().item(), values.max().item()
         if high - low <= 4 * values.size + 1024 and max(-low, high) < 2**53:
@@ -52,7 +56,7 @@ def dense_codes(values: Array) -> tuple[Array, Array]:
                 present = np.zeros(int(high - low) + 1, bool)
                 present[offsets] = True
                 distinct = (np.flatnonzero(present) + int(low)).astype(values.dtype)
-                return distinct, (np.cumsum(present) - 1)[offsets]
+                return distinct, (np.cumsum(present, dtype=np.intp) - 1)[offsets]
     distinct, codes = np.unique(values, return_inverse=True)
     return distinct, codes.reshape(values.shape)
 
@@ -122,7 +126,7 @@ def split_by(keys: Array) -> list[Array]:
 
 def ranges(starts: Array, lengths: Array) -> Array:
     """`arange(start, start + length)` for each pair, joined."""
-    offsets: Array = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    offsets: Array = np.repeat(starts - (np.cumsum(lengths, dtype=np.intp) - lengths), lengths)
     return offsets + np.arange(len(offsets))
 
 
@@ -150,7 +154,7 @@ class Column:
         kinds = set(map(type, values)) - {type(None)}
         if kinds == {int}:
             gaps = np.array([value is None for value in values])
-            return Column(np.array([value or 0 for value in values])).blank(gaps)
+            return Column(np.array([value or 0 for value in values], np.int64)).blank(gaps)
         if kinds <= {int, float}:
             return Column(np.array(values, np.float64))
         return Column.of(values)

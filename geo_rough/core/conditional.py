@@ -26,7 +26,7 @@ def rules_given(
 
     def class_counts(part: KnowledgeTable) -> tuple[int, ...]:
         return tuple(
-            np.bincount(part.outcomes(), part.counts, len(table.classes)).astype(int).tolist()
+            np.bincount(part.outcomes(), part.counts, len(table.classes)).astype(np.int64).tolist()
         )
 
     for code, value in enumerate(column.categories or ()):

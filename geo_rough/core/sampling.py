@@ -40,7 +40,9 @@ class Binned:
             lambda name: scales[name].bins(table.columns[name]), [*scales], len(table)
         )
         self.bins = dict(zip(scales, found, strict=True))
-        self.totals = np.bincount(table.outcomes(), table.counts, len(table.classes)).astype(int)
+        self.totals = np.bincount(table.outcomes(), table.counts, len(table.classes)).astype(
+            np.int64
+        )
 
     def class_weights(self, balance: float) -> Array:
         """With a mean of 1 over the objects. At a balance of 1, all classes weigh the same."""
@@ -56,7 +58,7 @@ class Binned:
         copies = np.clip(round(_FILLED_ROWS / total), 1, _MOST_COPIES) if shakes else 1
         shares = np.minimum(weights * min(copies, _MOST_ROWS / total), _MOST_RARE_COPIES)
         least = np.minimum(self.totals, _LEAST_PER_CLASS)
-        wanted = np.maximum(np.rint(shares * self.totals).astype(int), least)
+        wanted = np.maximum(np.rint(shares * self.totals).astype(np.int64), least)
         classes, first, more = self.table.outcomes()[objects], [], []
         for code, count in enumerate(wanted.tolist()):
             own = objects[classes == code]

@@ -49,7 +49,7 @@ def counts_within(
 
 
 def _feature_starts(nodes: Array, owners: Array) -> Array:
-    return run_starts(nodes << 32 | owners)
+    return run_starts(nodes.astype(np.int64, copy=False) << 32 | owners)
 
 
 def _count_cells(

@@ -141,7 +141,8 @@ class LabelRaster:
         check_not_continuous(classes, size, self._name)
         if not classes:
             raise InputError(f"{self._name} has no labelled cell where the attributes are")
-        counts = np.array([[tally.get(label, 0) for label in classes] for tally in tallies])
+        by_strip = [[tally.get(label, 0) for label in classes] for tally in tallies]
+        counts = np.array(by_strip, np.int64)
         ranks, before = _sample_ranks(counts.sum(axis=0), size), np.cumsum(counts, axis=0) - counts
 
         def pick(index: int) -> Array:
