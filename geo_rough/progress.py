@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import copy_context
 from itertools import islice
 from typing import TypeVar
@@ -12,6 +13,16 @@ from .errors import CancelledError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+@contextmanager
+def ended(items: Iterable[object]) -> Iterator[None]:
+    """Close a generator on leaving. A traceback would keep it, and its threads, alive."""
+    try:
+        yield
+    finally:
+        if isinstance(items, Generator):
+            items.close()
 
 
 class Progress:
@@ -32,10 +43,11 @@ class Progress:
         self.show(stage, fraction)
 
     def track(self, stage: str, items: Iterable[Item], total: int) -> Iterator[Item]:
-        self.report(stage, 0.0)
-        for done, item in enumerate(items, 1):
-            yield item
-            self.report(stage, done / total)
+        with ended(items):
+            self.report(stage, 0.0)
+            for done, item in enumerate(items, 1):
+                yield item
+                self.report(stage, done / total)
 
     def watch(
         self, items: Iterable[Item], stage: str = "", total: int = 0, *, every: int = 500

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import html
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .errors import InputError, MissingFileError, find_name, listing
+from .errors import InputError, MissingFileError, counted, find_name, listing
 
-_OPTIONS = ("layername", "crs", "x", "y", "encoding", "decimal")
+_OPTIONS = ("layername", "crs", "x", "y", "encoding", "decimal", "nodata", "alpha")
+_SUBDATASET = re.compile(r'(?i)(?:netcdf|hdf5|gpkg|zarr):"?(?P<path>.+?)"?:/*(?P<name>[^:"\\]+)')
+"""How GDAL and QGIS write a variable or a raster table: NETCDF:"climate.nc":rain."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class FileReference:
         if (not path.isprintable() and not os.path.lexists(path.replace("\0", ""))) or "\0" in path:
             raise InputError(f"the path {path!r} holds a control character; write \\ as /")
         options = {}
+        if inner := _SUBDATASET.fullmatch(path):
+            path = inner["path"]
+            options["layername"] = inner["name"]
         for key, _, value in (pair.partition("=") for pair in pairs):
             options[find_name(key, _OPTIONS, "option", f"the path {path}")] = value
         return FileReference(Path(os.path.expanduser(path)), options)
@@ -47,6 +51,14 @@ class FileReference:
         """For messages."""
         layer = self.options.get("layername")
         return f"{self.path}|layername={layer}" if layer else str(self.path)
+
+    @property
+    def stem(self) -> str:
+        """What the data is called: its layer or variable, or else its file."""
+        return self.options.get("layername") or self.path.stem
+
+    def with_options(self, **options: str) -> FileReference:
+        return replace(self, options={**self.options, **options})
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -68,6 +80,37 @@ class FileReference:
         if not self.path.exists():
             raise MissingFileError(f"{self.path} does not exist; check the path")
         return self.path
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """Raster files that lie side by side, and are read as one scene. A later one lies on top."""
+
+    files: tuple[FileReference, ...]
+
+    def __str__(self) -> str:
+        return f"{self.files[0].name} and {counted(len(self.files) - 1, 'more tile')}"
+
+
+def files_in(reference: object) -> list[FileReference]:
+    """Return the files that a reference names. Data in memory has none."""
+    if isinstance(reference, Tiles):
+        return list(reference.files)
+    file = FileReference.of(reference)
+    return [file] if file else []
+
+
+def with_each_file(reference: object, change: Callable[[FileReference], FileReference]) -> object:
+    """Return the reference with each of its files changed. Data in memory stays as it is."""
+    if isinstance(reference, Tiles):
+        return Tiles(tuple(map(change, reference.files)))
+    file = FileReference.of(reference)
+    return change(file) if file else reference
+
+
+def absolute(reference: object) -> object:
+    """Return a reference that still holds after the working folder changes."""
+    return with_each_file(reference, lambda file: replace(file, path=Path.cwd() / file.path))
 
 
 def read_text(path: Path, encoding: str | None = None, *, limit: int | None = None) -> str:
@@ -98,19 +141,3 @@ def choose_layer(file: FileReference, names: Sequence[str]) -> str:
             f"'{file.path}|layername={names[0]}'"
         )
     return names[0]
-
-
-def files_behind(path: Path) -> list[Path]:
-    """The files that a virtual layer reads, which GDAL's vector drivers do not report."""
-    files = [path.resolve()]
-    for file in files:
-        if file.suffix.lower() == ".vrt" and file.is_file():
-            names = re.findall(r"(?i)<SrcDataSource[^>]*>([^<]*)", read_text(file))
-            # A source may be relative to the file or to the working folder, so both are listed.
-            found = {
-                (base / html.unescape(name).strip()).resolve()
-                for name in names
-                for base in (file.parent, Path())
-            }
-            files += found - set(files)
-    return files[1:]

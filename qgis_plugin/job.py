@@ -20,6 +20,11 @@ from .backend.files import Known
 _IN_DIALOGS = {
     r"as --source NAME=PATH or in `sources`": "under 'New layers for the model's sources'",
     r"name it in --keep": "tick 'Keep the model's other sources'",
+    r"add '\|nodata=none' to the path": "give the layer another nodata value in its properties",
+    r"name the decimal mark after the path, .*": "open the file with Layer > Add Layer > "
+    "Add Delimited Text Layer, and set its decimal separator",
+    r"with --class-name CODE=NAME": "under 'Names of the classes'",
+    r", as in --field FIELD=BAND": " under 'Fields with other names'",
     r"--fill-gaps": "'Fill gaps'",
     r"--grid": "'Grid'",
     r"--cell-size": "'Cell size'",
@@ -66,9 +71,6 @@ class Styling:
         layer = QgsProcessingUtils.mapLayerFromString(self.uri, context)
         if layer is None:
             return
-        if layer.project():
-            # The project still shows the file that this run has replaced.
-            layer.setDataSource(layer.source(), layer.name(), layer.providerType())
         if self.style:
             _set_style(layer, self.style)
         elif Path(self.uri).is_file():

@@ -62,6 +62,11 @@ class BackendContract:
             write(grid.window, values)
         return self.backend.open(self.folder / "r.tif", "")
 
+    def seen_on(self, grid, raster, window, nearest):
+        cells = self.module("spatial.placed").Cells(self.backend, grid, "the grid")
+        aligned = self.module("spatial.rasters").AlignedRaster(raster, cells)
+        return aligned.read([(1, nearest)], window)[0].floats()
+
     def test_measures(self):
         assert self.shapes.dimensions().tolist() == [2, -1, 1, 0, 0]
         assert_array_equal(self.shapes.areas(), [15, np.nan, 0, 0, 0])
@@ -148,16 +153,16 @@ class BackendContract:
         raster = self.raster_of(np.random.default_rng(0).random((90, 90)), -1)
         grid = self.Grid(60, 60, (2e-4, 0, 15, 0, -2e-4, 46.9615), "EPSG:4326")
         for nearest in (True, False):
-            whole = raster.read_warped(1, grid, grid.window, nearest=nearest).values
+            whole = self.seen_on(grid, raster, grid.window, nearest)
             assert 0.2 < np.isfinite(whole).mean() < 1
             for tile in grid.window.tiles(17, 23):
-                part = raster.read_warped(1, grid, tile, nearest=nearest).values
+                part = self.seen_on(grid, raster, tile, nearest)
                 assert_array_equal(part, whole[tile.within(grid.window)])
 
     def test_warping_to_a_rotated_grid_keeps_nodata(self):
         raster = self.raster_of(np.uint8([[1, 2], [9, 4]]), 9, (10, 0, WEST, 0, -10, SOUTH))
         turned = self.Grid(2, 2, (0, 10, WEST, -10, 0, SOUTH), CRS)
-        found = raster.read_warped(1, turned, turned.window, nearest=True).values
+        found = self.seen_on(turned, raster, turned.window, nearest=True)
         assert_array_equal(found, [[1, np.nan], [2, 4]])
 
     def test_what_is_written_reads_back(self):

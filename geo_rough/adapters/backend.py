@@ -7,49 +7,35 @@ geopandas, nor a CSV job for GDAL.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.columns import Array, Column
 from ..errors import InputError
-from ..references import FileReference, files_behind
+from ..references import FileReference
 from ..spatial.backend import Layer, PointMap, RasterData, RasterFormat, Shapes
+from ..spatial.datasets import Dataset
 from ..spatial.grid import Grid, Window
+from ..spatial.opening import PARQUET, TEXT_TABLES, WORKBOOKS, Opener
+from ..spatial.raster_facts import Overrides
 from . import projections
 
 if TYPE_CHECKING:
     from .layers import ArrowLayer
 
-_TEXT = (".csv", ".tsv", ".txt")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_PARQUET = (".parquet", ".geoparquet")
-_VECTORS = (".shp", ".geojson", ".json", ".fgb", ".dbf", ".kml", ".gml")
 _BLOCK_CACHE = 96 << 20
 
 
-class GeoBackend(ExitStack):
+class GeoBackend(Opener):
     """Use it as a context: it keeps what it opens until the job ends."""
 
     def __init__(self, *, lasting: bool = False) -> None:
         """A `lasting` one is never closed, so it sets up nothing that belongs to one thread."""
         super().__init__()
         self._lasting = lasting
-        self._open: dict[object, tuple[object, Layer | RasterData]] = {}
-        self._files: list[object] = []
         self._gdal_ready = False
-
-    def open(self, reference: object, name: str) -> Layer | RasterData:
-        file = FileReference.of(reference)
-        key = file.key if file else id(reference)
-        if key not in self._open:
-            self._open[key] = reference, self._read(file) if file else self._wrap(reference, name)
-            self._files += [file] if file else []
-        return self._open[key][1]
-
-    def opened(self) -> list[object]:
-        return list(self._files)
 
     def _limit_gdal_cache(self) -> None:
         """GDAL's own limit is 5% of the machine's memory."""
@@ -61,14 +47,14 @@ class GeoBackend(ExitStack):
             self.enter_context(rasterio.Env(GDAL_CACHEMAX=_BLOCK_CACHE))
             self._gdal_ready = True
 
-    def _wrap(self, data: Any, name: str) -> Layer | RasterData:
+    def wrap(self, data: Any, name: str) -> Layer | RasterData:
         if hasattr(data, "as_raster"):
             return data.as_raster()  # type: ignore[no-any-return]
         if hasattr(data, "read_masks"):
-            from .rasters import raster_of
+            from .rasters import RasterioDataset
 
             self._limit_gdal_cache()
-            return raster_of(data, name, self, reopen=False)
+            return self.raster(RasterioDataset(data, name, owned=False), None, name, Overrides())
         if not hasattr(data, "iloc"):
             raise InputError(
                 f"{name} must be a path, a DataFrame, a GeoDataFrame or an open raster, "
@@ -78,31 +64,27 @@ class GeoBackend(ExitStack):
 
         return ArrowLayer.from_frame(data, name)
 
-    def _read(self, file: FileReference) -> Layer | RasterData:
-        suffix = file.path.suffix.lower()
-        crs = projections.full_text(file.options["crs"]) if "crs" in file.options else None
-        maybe_raster = suffix not in (*_TEXT, *_WORKBOOKS, *_PARQUET, *_VECTORS, ".gpkg")
-        if maybe_raster and (raster := self._read_raster(file, crs)):
-            return raster
-        layer = _read_layer(file)
-        self._files += files_behind(file.path)
-        return replace(layer, crs=crs) if crs else layer
-
-    def _read_raster(self, file: FileReference, crs: str | None) -> RasterData | None:
-        from rasterio.errors import RasterioIOError
-
-        from .rasters import open_dataset, raster_of
+    def open_dataset(self, path: str, name: str) -> Dataset:
+        from .rasters import RasterioDataset
 
         self._limit_gdal_cache()
-        try:
-            dataset = open_dataset(str(file.path.absolute()))
-        except RasterioIOError as error:
-            if file.path.suffix.lower() in (".tif", ".tiff"):
-                raise InputError(f"cannot read {file.name} as a raster: {error}") from None
-            return None
-        self.callback(dataset.close)
-        self._files += map(Path, dataset.files)
-        return raster_of(dataset, file.name, self, reopen=True, crs=crs)
+        return RasterioDataset.open(path, name)
+
+    def layer_names(self, path: str, name: str) -> list[str]:
+        from .vector_files import layer_names
+
+        return layer_names(path, name)
+
+    def read_layer(self, path: str, file: FileReference, crs: str | None) -> Layer:
+        from .coordinates import located
+
+        layer = _read_layer(path, file)
+        if not layer.has_geometry:
+            layer = located(layer, file)
+        return replace(layer, crs=crs) if crs else layer
+
+    def full_crs(self, text: str) -> str:
+        return projections.full_text(text)
 
     def points(self, x: Array, y: Array) -> Shapes:
         import shapely
@@ -116,6 +98,12 @@ class GeoBackend(ExitStack):
 
     def local_unit(self, crs: str) -> float | None:
         return projections.local_unit(crs)
+
+    def full_turn(self, crs: str) -> float | None:
+        return projections.full_turn(crs)
+
+    def height_unit(self, crs: str) -> float | None:
+        return projections.height_unit(crs)
 
     def write_layer(
         self,
@@ -140,14 +128,18 @@ class GeoBackend(ExitStack):
         return write_geotiff(path, grid, form)
 
 
-def _read_layer(file: FileReference) -> ArrowLayer:
-    from .coordinates import located
+def _read_layer(path: str, file: FileReference) -> ArrowLayer:
+    from .arff import read_arff
     from .table_files import read_csv, read_workbook
     from .vector_files import read_parquet, read_vector
 
-    readers = {_TEXT: read_csv, _WORKBOOKS: read_workbook, _PARQUET: read_parquet}
-    read = next(
-        (r for suffixes, r in readers.items() if file.path.suffix.lower() in suffixes), read_vector
-    )
-    layer = read(file)
-    return layer if layer.has_geometry else located(layer, file)
+    suffix = file.path.suffix.lower()
+    if suffix in TEXT_TABLES:
+        return read_csv(file)
+    if suffix in WORKBOOKS:
+        return read_workbook(file)
+    if suffix in PARQUET:
+        return read_parquet(file)
+    if suffix == ".arff":
+        return read_arff(file)
+    return read_vector(path, file)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,6 @@ from ..core.columns import Array
 from ..spatial.grid import Window
 
 _CLIPPED_VERTICES = 256
-# rasterize changes the process's warning filters while it runs, which is not thread-safe.
-_ONE_AT_A_TIME = Lock()
 
 
 def single_parts(geometries: Array) -> tuple[Array, Array]:
@@ -84,6 +81,8 @@ def burn(geometries: Array, values: Array, window: Window, *, add: bool) -> Arra
     from rasterio import Affine, features
     from rasterio.enums import MergeAlg
 
+    from .rasters import WARNING_FILTERS
+
     parts, owners = main_parts(geometries)
     large = (shapely.get_num_coordinates(parts) > _CLIPPED_VERTICES) & (
         shapely.get_dimensions(parts) == 2
@@ -95,7 +94,8 @@ def burn(geometries: Array, values: Array, window: Window, *, add: bool) -> Arra
         owners = owners[kept]
     burned = np.zeros(window.shape, values.dtype)
     if len(parts):
-        with _ONE_AT_A_TIME:
+        # rasterize changes the warning filters while it runs.
+        with WARNING_FILTERS:
             features.rasterize(
                 zip(_mappings(parts), values[owners].tolist(), strict=True),
                 out=burned,

@@ -1,6 +1,5 @@
 """Writing tiled, compressed GeoTIFFs."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,13 +7,13 @@ from pathlib import Path
 import rasterio
 import rasterio.shutil
 from rasterio._err import CPLE_BaseError
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import RasterioError
 
 from ..core.columns import Array
 from ..spatial.backend import RasterFormat
 from ..spatial.geotiff import COG_OPTIONS, TILED_OPTIONS, check_whole
 from ..spatial.grid import Grid, Window
-from .rasters import open_dataset, rasterio_window
+from .rasters import open_quietly, rasterio_window
 
 
 @contextmanager
@@ -23,21 +22,21 @@ def write_geotiff(
 ) -> Iterator[Callable[[Window, Array], None]]:
     first = path.with_name(f"plain-{path.name}") if form.cloud_optimized else path
     try:
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            dataset = rasterio.open(
-                first,
-                "w",
-                driver="GTiff",
-                width=grid.width,
-                height=grid.height,
-                count=1,
-                dtype=form.dtype,
-                nodata=form.nodata,
-                crs=grid.crs,
-                transform=rasterio.Affine(*grid.transform),
-                **TILED_OPTIONS,
-            )
+        dataset = open_quietly(
+            first,
+            "w",
+            driver="GTiff",
+            width=grid.width,
+            height=grid.height,
+            count=1,
+            dtype=form.dtype,
+            nodata=form.nodata,
+            crs=grid.crs,
+            transform=rasterio.Affine(*grid.transform),
+            **TILED_OPTIONS,
+        )
         with dataset:
+            dataset.update_tags(**form.tags)
             dataset.set_band_description(1, form.description)
             if form.colours and form.dtype in ("uint8", "uint16"):
                 dataset.write_colormap(1, form.colours)
@@ -52,6 +51,6 @@ def write_geotiff(
 
 
 def _check_whole(path: Path, grid: Grid) -> None:
-    with open_dataset(str(path)) as dataset:
+    with open_quietly(str(path)) as dataset:
         block = dataset.block_shapes[0][0]
         check_whole(path, grid, lambda key: dataset.get_tag_item(key, "TIFF", 1), block)

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import shapely
 
 from ..core.columns import Array, Column
-from ..errors import InputError
+from ..core.spreadsheet import FORMULA
+from ..errors import InputError, outline
+from ..spatial.text_fields import TextFields
 from .arrow import from_series, to_array, to_column
 from .shapes import GeosShapes
 
@@ -23,15 +26,24 @@ class Geometry:
     """As shapely geometries, with curves as short lines."""
     stored: Callable[[], Any]
     """As an Arrow array of WKB, exactly as read."""
-    in_fields: bool = False
-    """Whether it was built from the table's own coordinate columns."""
 
     @staticmethod
-    def of(geometries: Array, *, in_fields: bool = False) -> Geometry:
+    def of(geometries: Array) -> Geometry:
         def stored() -> Any:
             return pa.array(shapely.to_wkb(geometries, flavor="iso"), pa.binary())
 
-        return Geometry(lambda: geometries, stored, in_fields)
+        return Geometry(lambda: geometries, stored)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureIds:
+    """The ids that a format keeps apart from the fields."""
+
+    name: str
+    values: Any
+    telling: bool
+    """Whether they say more than a feature's position."""
+    of_geojson: bool = False
 
 
 @dataclass(eq=False)
@@ -40,17 +52,21 @@ class ArrowLayer:
     table: Any
     geometry: Geometry | None = None
     crs: str | None = None
-    typed: bool = True
-    feature_ids: tuple[str, Any] | None = None
-    """A GeoPackage's key column and its values."""
-    unreadable: Mapping[str, str] = field(default_factory=dict)
-    """Why a field cannot be used. It matters only if the field is."""
-    as_typed: Mapping[str, Any] = field(default_factory=dict)
-    """The text of numeric fields, so that a CSV copy keeps 1.50 and 12E3 as they were."""
+    feature_ids: FeatureIds | None = None
+    texts: TextFields | None = None
+    """Reads the `untyped` fields."""
+    untyped: Collection[str] = ()
+    """The fields that the table holds as they were typed, whatever they mean."""
+    kept_as_text: Collection[str] = ()
+    """Those of them that a copy never turns into numbers."""
+    quantities: Collection[str] = ()
+    """Those of them that a copy always turns into numbers."""
+    placing: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.fields: Sequence[str] = self.table.column_names
         self.has_geometry = self.geometry is not None
+        self.typed = self.texts is None
         self._columns: dict[str, Column] = {}
         if repeated := [name for name, count in Counter(self.fields).items() if count > 1]:
             raise InputError(f"{self.name} has two fields called {repeated[0]!r}; rename one")
@@ -62,7 +78,7 @@ class ArrowLayer:
         active = getattr(frame, "active_geometry_name", None)
         # A layer has one geometry. Any other is kept as text.
         plain = [
-            (str(key), _as_wkt(series) if str(series.dtype) == "geometry" else series)
+            (str(key), as_wkt(series) if str(series.dtype) == "geometry" else series)
             for key, series in frame.items()
             if key != active
         ]
@@ -78,11 +94,17 @@ class ArrowLayer:
         )
 
     def column(self, field: str) -> Column:
-        if field in self.unreadable:
-            raise InputError(self.unreadable[field])
         if field not in self._columns:
-            self._columns[field] = to_column(self.table[field])
+            if self.texts and field in self.untyped:
+                self._columns[field] = self.texts.column(field)
+            else:
+                self._columns[field] = to_column(self.table[field])
         return self._columns[field]
+
+    def text(self, field: str) -> Column:
+        if self.texts and field in self.untyped:
+            return self.texts.text(field)
+        return self.column(field)
 
     @cached_property
     def _shapes(self) -> GeosShapes | None:
@@ -91,28 +113,59 @@ class ArrowLayer:
     def shapes(self) -> GeosShapes | None:
         return self._shapes
 
-    def without(self, fields: Sequence[str]) -> ArrowLayer:
-        as_typed = {name: text for name, text in self.as_typed.items() if name not in fields}
-        return replace(self, table=self.table.drop_columns(list(fields)), as_typed=as_typed)
+    def for_copy(self, without: Sequence[str], quantities: Sequence[str]) -> ArrowLayer:
+        untyped = [name for name in self.untyped if name not in without]
+        wanted = set(map(outline, quantities))
+        return replace(
+            self,
+            table=self.table.drop_columns(list(without)),
+            untyped=untyped,
+            quantities=[name for name in untyped if outline(name) in wanted],
+        )
 
     def outlines(self, rows: Array) -> ArrowLayer:
         whole = self.geometry
         part = whole and Geometry(lambda: whole.linear()[rows], lambda: whole.stored().take(rows))
-        ids = self.feature_ids and (self.feature_ids[0], self.feature_ids[1].take(rows))
-        return ArrowLayer(self.name, pa.table({}), part, self.crs, feature_ids=ids)
+        ids = self.feature_ids
+        ids = ids and replace(ids, values=ids.values.take(rows), telling=False)
+        return ArrowLayer(self.name, pa.table({}), part, self.crs, ids)
 
-    def to_frame(self, **options: Any) -> Any:
+    def typed_table(self) -> Any:
+        """Return the fields for a format that has types. Text becomes numbers only without loss."""
+        table = self.table
+        for name in self.untyped:
+            table = table.set_column(self.fields.index(name), name, self._typed(name))
+        return table
+
+    def _typed(self, name: str) -> Any:
+        column = None
+        if self.texts and name not in self.kept_as_text:
+            is_quantity = name in (*self.quantities, *self.placing)
+            column = self.column(name) if is_quantity else self.texts.without_loss(name)
+        if column is not None:
+            return to_array(column)
+        text = pc.replace_substring_regex(self.table[name], f"^'({FORMULA})", r"\1")
+        return pc.if_else(pc.equal(text, ""), None, text)
+
+    def with_ids(self, table: Any) -> Any:
+        """Return the table with the feature ids as its first field, where they say anything."""
+        ids = self.feature_ids
+        if ids is None or not ids.telling or ids.name in table.column_names:
+            return table
+        return table.add_column(0, ids.name, ids.values)
+
+    def to_frame(self) -> Any:
         import geopandas
 
-        frame = self.table.to_pandas(**options)
+        frame = self.with_ids(self.typed_table()).to_pandas()
         if self.geometry is None:
             return frame
         return geopandas.GeoDataFrame(
-            frame if self.fields else None, geometry=self.geometry.linear(), crs=self.crs
+            frame if len(frame.columns) else None, geometry=self.geometry.linear(), crs=self.crs
         )
 
 
-def _as_wkt(series: Any) -> Any:
+def as_wkt(series: Any) -> Any:
     return shapely.to_wkt(series.to_numpy(), rounding_precision=-1)
 
 
@@ -121,5 +174,8 @@ def extended(base: object, fields: Mapping[str, Column], crs: str | None = None)
     if not isinstance(base, ArrowLayer):
         geometry = Geometry.of(base.geometries) if isinstance(base, GeosShapes) else None
         base = ArrowLayer("the table", pa.table({}), geometry, crs)
-    arrays = [*base.table.columns, *map(to_array, fields.values())]
-    return replace(base, table=pa.table(arrays, [*base.fields, *fields]))
+    added = [to_array(column) for column in fields.values()]
+    # A field's metadata has its width, and other things that Arrow's types lack.
+    schema = [*base.table.schema, *map(pa.field, fields, (array.type for array in added))]
+    table = pa.table([*base.table.columns, *added], schema=pa.schema(schema))
+    return replace(base, table=table)

@@ -1,8 +1,7 @@
 """Classifying xarray and Dask arrays, lazily. Each block goes through the usual tile function."""
 
-import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,18 +9,19 @@ import numpy as np
 
 from ..core.columns import Array
 from ..errors import InputError, listing
-from ..spatial.backend import Backend, Layer, RasterData
+from ..spatial.backend import Backend
 from ..spatial.grid import Grid, Window
-from ..spatial.kinds import Aspect, Band, ClassDistance, Focal, NormalizedDifference, Slope
-from ..spatial.raster_file import RasterFile, StoredBand, Warp, WindowReader
+from ..spatial.kinds import Aspect, Band, ClassDistance, Field, Focal, NormalizedDifference, Slope
 from ..workflow.classification import Classification
 from ..workflow.model import Model
 from ..workflow.tiling import Tiler, portable
 from . import projections
+from .array_bands import AXES, Blocks, bands_of, current
 from .backend import GeoBackend
 from .cluster import Remote, optional
 
-_current = threading.local()
+_FOR_FIELDS = "array"
+"""The source name of an array whose bands stand for the fields of a table's rules."""
 
 
 def is_array(data: object) -> bool:
@@ -30,34 +30,12 @@ def is_array(data: object) -> bool:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Blocks:
-    """A raster whose cells are those of the block that this thread is working on."""
-
-    name: str
-    grid: Grid
-    stored: Sequence[StoredBand]
-
-    def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:
-        place = window.within(_current.window)
-        return [_current.arrays[self.name][band - 1][place] for band in bands]
-
-    def read_mask(self, band: int, window: Window) -> Array:
-        return np.ones(window.shape, np.uint8)
-
-    def warped(self, warp: Warp) -> WindowReader:
-        raise InputError(f"{self.name} is not on the grid of the other arrays; reproject it first")
-
-    def as_raster(self) -> Layer | RasterData:
-        return RasterFile(self.name, self.grid, self.stored, self, lambda: self, block_width=0)
-
-
 def _grid(data: Any, crs: str | None, model: Model) -> Grid:
     height, width = data.shape[-2:]
     axes = [data[name] for name in data.dims[-2:] if name in data.coords]
     if len(axes) < 2 or min(height, width) < 2:
         if placed := [
-            a.name for a in model.used if type(a) not in (Band, Focal, NormalizedDifference)
+            a.name for a in model.used if type(a) not in (Band, Field, Focal, NormalizedDifference)
         ]:
             raise InputError(
                 f"{listing(placed)} needs a place, so give an xarray with x and y coordinates"
@@ -68,41 +46,17 @@ def _grid(data: Any, crs: str | None, model: Model) -> Grid:
     )
     mappings = (each.attrs.get("crs_wkt") for each in data.coords.values())
     crs = crs or data.attrs.get("crs") or next(filter(None, mappings), None)
+    if not crs and tuple(data.dims[-2:]) in AXES[1:]:
+        crs = "EPSG:4326"
     transform = across, 0, left - across / 2, 0, down, top - down / 2
     return Grid(width, height, transform, crs and projections.full_text(str(crs)))
-
-
-def _bands_of(data: Any) -> list[tuple[str, Any]]:
-    """Each band's name, and its DataArray of y by x."""
-    xarray = optional("xarray")
-    if isinstance(data, xarray.Dataset):
-        return [
-            (str(name), band)
-            for name, each in data.items()
-            if each.ndim > 1
-            for _, band in _bands_of(each)
-        ]
-    data = data if isinstance(data, xarray.DataArray) else xarray.DataArray(data)
-    if data.ndim not in (2, 3):
-        raise InputError(f"an array has bands, rows and columns, not the shape {data.shape}")
-    data = data.transpose(..., "y", "x") if {"x", "y"} <= set(data.dims) else data
-    if data.ndim == 2:
-        return [("", data)]
-    names = data.attrs.get("long_name")
-    if not isinstance(names, list | tuple) or len(names) != len(data):
-        names = [v if isinstance(v, str) else "" for v in data[data.dims[0]].values.tolist()]
-    return list(zip(names, data, strict=True))
-
-
-def _stored(number: int, name: str, band: Any) -> StoredBand:
-    nodata = band.attrs.get("_FillValue", band.attrs.get("nodata"))
-    scale, offset = float(band.attrs.get("scale_factor", 1)), float(band.attrs.get("add_offset", 0))
-    return StoredBand(number, name, "", band.dtype.name, nodata and float(nodata), scale, offset)
 
 
 def _by_source(model: Model, data: Any) -> dict[str, Any]:
     """The model's only raster, or a Dataset's variables under their own names."""
     rasters = model.rasters
+    if not rasters:
+        return {_FOR_FIELDS: data}
     if model.only_raster:
         return dict.fromkeys(rasters, data)
     if named := {name: data[name] for name in rasters if name in getattr(data, "data_vars", ())}:
@@ -129,15 +83,15 @@ def _block_function(
     tiler = Tiler(backend, model, job)
 
     def classify(item: tuple[Window, Window, Sequence[Array]]) -> Array:
-        window, _current.window, bands = item
+        window, current.window, bands = item
         rest = iter(bands)
-        _current.arrays = {
+        current.arrays = {
             name: [next(rest) for _ in range(count)] for name, count in counts.items()
         }
         try:
             arrays = tiler(window).arrays
         finally:
-            _current.arrays = None
+            current.arrays = None
         joined = np.empty(window.shape, [(name, each.dtype) for name, each in arrays.items()])
         for name, each in arrays.items():
             joined[name] = each
@@ -147,7 +101,7 @@ def _block_function(
 
 
 def _block(
-    remote: Remote, halo: int, chunks: Any, *bands: Array, block_id: tuple[int, int]
+    halo: int, chunks: Any, remote: Remote, *bands: Array, block_id: tuple[int, int]
 ) -> Array:
     (row, height), (col, width) = (
         (sum(sizes[:n]), sizes[n]) for sizes, n in zip(chunks, block_id, strict=True)
@@ -160,8 +114,8 @@ def classify_arrays(model: Model, data: Any, job: Classification, crs: str | Non
     """A Dataset with a variable for each output. Nothing is computed until it is asked for."""
     xarray, dask_array = optional("xarray"), optional("dask.array")
     given = {**({} if data is None else _by_source(model, data)), **job.rebinding.sources}
-    lazy = {name: _bands_of(each) for name, each in given.items() if is_array(each)}
-    bands = [band for each in lazy.values() for _, band in each]
+    lazy = {name: bands_of(each) for name, each in given.items() if is_array(each)}
+    bands = [band.data for each in lazy.values() for band in each]
     if len({band.shape for band in bands}) != 1:
         raise InputError("the arrays differ in shape; put them on one grid first")
     if job.score is not None and not (job.zones and job.zones.breaks):
@@ -170,9 +124,9 @@ def classify_arrays(model: Model, data: Any, job: Classification, crs: str | Non
         )
     xarray.align(*bands, join="exact", copy=False)
     grid, halo = _grid(bands[0], crs, model), _halo(model, job, lazy)
+    trained = {name: len(source.bands) for name, source in model.sources.items()}
     rasters = {
-        name: _Blocks(name, grid, [_stored(n, *pair) for n, pair in enumerate(each, 1)])
-        for name, each in lazy.items()
+        name: Blocks.of(name, grid, each, trained.get(name, 0)) for name, each in lazy.items()
     }
     job = replace(
         job,
@@ -184,13 +138,15 @@ def classify_arrays(model: Model, data: Any, job: Classification, crs: str | Non
     counts = {name: len(each) for name, each in lazy.items()}
     model, job = portable(model, job, tiler)
     remote = Remote(partial(_block_function, model=model, job=job, counts=counts))
+    # As a task of its own, it is sent to each worker once, and not with every block.
+    shared = optional("dask").delayed(remote, traverse=False)
     chunks = dask_array.asarray(bands[0].data).chunks
     chunks = tuple(dask_array.overlap.ensure_minimum_chunksize(halo, each) for each in chunks)
     arrays = [dask_array.asarray(band.data).rechunk(chunks) for band in bands]
     arrays = [dask_array.overlap.overlap(each, halo, 0) for each in arrays] if halo else arrays
     dtype = np.dtype([(content, style.values.dtype) for content, style in tiler.styles.items()])
     results = dask_array.map_blocks(
-        partial(_block, remote, halo, chunks), *arrays, chunks=chunks, meta=np.empty((0, 0), dtype)
+        partial(_block, halo, chunks), shared, *arrays, chunks=chunks, meta=np.empty((0, 0), dtype)
     )
     variables = {
         content: (

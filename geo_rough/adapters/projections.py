@@ -1,6 +1,7 @@
 """Coordinate systems, on pyproj. The import waits until a job has to compare two of them."""
 
 import functools
+import math
 from typing import Any
 
 from ..errors import InputError
@@ -42,3 +43,18 @@ def transformer(source: str, target: str) -> PointMap | None:
 def local_unit(crs: str) -> float | None:
     parsed = _parse(crs)
     return float(parsed.axis_info[0].unit_conversion_factor) if parsed.is_engineering else None
+
+
+def full_turn(crs: str) -> float | None:
+    parsed = _parse(crs)
+    if not parsed.is_geographic:
+        return None
+    return round(math.tau / float(parsed.axis_info[0].unit_conversion_factor), 6)
+
+
+def height_unit(crs: str) -> float | None:
+    parsed = _parse(crs)
+    upward = [axis for axis in parsed.axis_info if axis.direction in ("up", "down")]
+    if parsed.is_geographic and not upward:
+        return None
+    return float((upward or parsed.axis_info)[0].unit_conversion_factor)

@@ -1,120 +1,115 @@
 """Reading rasters with rasterio."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import rasterio
-from rasterio.enums import ColorInterp, MaskFlags, Resampling
+import rasterio.shutil
+from rasterio._err import CPLE_BaseError
+from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
-from rasterio.vrt import WarpedVRT
 
 from ..core.columns import Array
 from ..errors import InputError
+from ..spatial.containers import without_advice
+from ..spatial.datasets import Layout, StoredBand
 from ..spatial.grid import Grid, Window
-from ..spatial.raster_file import (
-    WARP_OPTIONS,
-    WARP_TOLERANCE,
-    RasterFile,
-    StoredBand,
-    Warp,
-    WindowReader,
-)
+
+WARNING_FILTERS = Lock()
+"""Held while the process's warning filters are changed, which is not thread-safe."""
 
 
 def rasterio_window(window: Window) -> Any:
     return rasterio.windows.Window(window.col, window.row, window.width, window.height)
 
 
-def open_dataset(path: str) -> Any:
-    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-        return rasterio.open(path)
+def open_quietly(path: object, *arguments: Any, **options: Any) -> Any:
+    """Call `rasterio.open`, with no warning about a raster that has no place."""
+    with (
+        WARNING_FILTERS,
+        warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
+    ):
+        return rasterio.open(path, *arguments, **options)
 
 
-def raster_of(
-    dataset: Any, name: str, closer: ExitStack, *, reopen: bool, crs: str | None = None
-) -> RasterFile:
-    """A caller's own dataset is never opened again."""
-    if dataset.closed or dataset.mode == "w":
-        raise InputError(f"{name} is not open for reading")
-    crs = crs or (dataset.crs.to_wkt(version="WKT2_2019") if dataset.crs else None)
-    grid = Grid(dataset.width, dataset.height, tuple(dataset.transform)[:6], crs)
-    stored = [
-        StoredBand(
-            number=index + 1,
-            name=(dataset.descriptions[index] or "").strip(),
-            unit=dataset.units[index] or "",
-            dtype=dataset.dtypes[index],
-            nodata=dataset.nodatavals[index],
-            scale=dataset.scales[index],
-            offset=dataset.offsets[index],
-            masked=MaskFlags.per_dataset in dataset.mask_flag_enums[index],
-            is_alpha=dataset.colorinterp[index] == ColorInterp.alpha,
+def _crs_text(crs: Any) -> str | None:
+    return str(crs.to_wkt(version="WKT2_2019")) if crs else None
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (RasterioError, CPLE_BaseError) as error:
+        cause = without_advice(error.__cause__ or error)
+        raise InputError(f"cannot read {name} as a raster: {cause}") from None
+
+
+class RasterioDataset:
+    """The engine's `Dataset`. One that belongs to the caller is never closed."""
+
+    def __init__(self, dataset: Any, name: str, *, owned: bool) -> None:
+        if dataset.closed or dataset.mode == "w":
+            raise InputError(f"{name} is not open for reading")
+        self._dataset = dataset
+        self._name = name
+        self._owned = owned
+
+    @staticmethod
+    def open(path: str, name: str) -> "RasterioDataset":
+        with _reading(name):
+            return RasterioDataset(open_quietly(path), name, owned=True)
+
+    def layout(self) -> Layout:
+        dataset = self._dataset
+        flags = dataset.mask_flag_enums
+        colours = dataset.colorinterp
+        bands = [
+            StoredBand(
+                number=index + 1,
+                name=(dataset.descriptions[index] or "").strip(),
+                unit=dataset.units[index] or "",
+                dtype=dataset.dtypes[index],
+                nodata=dataset.nodatavals[index],
+                scale=dataset.scales[index],
+                offset=dataset.offsets[index],
+                masked=MaskFlags.per_dataset in flags[index]
+                and MaskFlags.alpha not in flags[index],
+                tagged_alpha=colours[index] == ColorInterp.alpha,
+            )
+            for index in range(dataset.count)
+        ]
+        points, points_crs = dataset.gcps
+        transform = tuple(dataset.transform)[:6]
+        return Layout(
+            Grid(dataset.width, dataset.height, transform, _crs_text(dataset.crs)),
+            bands,
+            block_width=dataset.block_shapes[0][1] if bands else 0,
+            files=dataset.files,
+            control_points=[(point.col, point.row, point.x, point.y) for point in points],
+            control_crs=_crs_text(points_crs),
         )
-        for index in range(dataset.count)
-    ]
-    first = _Dataset(dataset, name, closer, reopen)
-    again = first.again if reopen else None
-    block_width = dataset.block_shapes[0][1] if stored else 0
-    return RasterFile(name, grid, stored, first, again, block_width=block_width)
 
+    def tags(self, domain: str = "", band: int = 0) -> Mapping[str, str]:
+        return dict(self._dataset.tags(band, ns=domain or None))
 
-class _Dataset:
-    def __init__(self, dataset: Any, name: str, closer: ExitStack, reopen: bool) -> None:
-        self._dataset, self._name, self._closer, self._reopen = dataset, name, closer, reopen
-
-    def _closed_later(self, dataset: Any) -> Any:
-        """A dataset's own context would enter a GDAL environment, which belongs to one thread."""
-        self._closer.callback(dataset.close)
-        return dataset
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except RasterioError as error:
-            raise InputError(f"cannot read {self._name}: {error.__cause__ or error}") from error
-
-    def again(self) -> "_Dataset":
-        dataset = self._closed_later(open_dataset(self._dataset.name))
-        return _Dataset(dataset, self._name, self._closer, True)
+    def as_vrt(self) -> str:
+        with _reading(self._name), rasterio.MemoryFile(ext=".vrt") as file:
+            rasterio.shutil.copy(self._dataset, file.name, driver="VRT")
+            return str(file.read().decode("utf-8", "replace"))
 
     def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:
-        with self._reading():
+        with _reading(self._name):
             return list(self._dataset.read(list(bands), window=rasterio_window(window)))
 
     def read_mask(self, band: int, window: Window) -> Array:
-        with self._reading():
+        with _reading(self._name):
             return np.asarray(self._dataset.read_masks(band, window=rasterio_window(window)))
 
-    def warped(self, warp: Warp) -> WindowReader:
-        dataset, band, unknown = self._dataset, warp.band, 'LOCAL_CS["unknown"]'
-        with self._reading():
-            if self._reopen and "?" not in dataset.name and dataset.count > 1:
-                # A view of one band keeps that band's own nodata, and warps no other.
-                bands = f"{band},{warp.alpha}" if warp.alpha else band
-                dataset = self._closed_later(open_dataset(f"vrt://{dataset.name}?bands={bands}"))
-                band = 1
-            view = WarpedVRT(
-                dataset,
-                src_crs=warp.source.crs or unknown,
-                src_nodata=warp.nodata,
-                crs=warp.target.crs or unknown,
-                transform=rasterio.Affine(*warp.target.transform),
-                width=warp.target.width,
-                height=warp.target.height,
-                dtype=warp.dtype,
-                nodata=np.nan,
-                resampling=Resampling.nearest if warp.nearest else Resampling.bilinear,
-                tolerance=WARP_TOLERANCE,
-                **WARP_OPTIONS,
-            )
-        self._closed_later(view)
-
-        def read(window: Window) -> Array:
-            with self._reading():
-                return np.asarray(view.read(band, window=rasterio_window(window)))
-
-        return read
+    def close(self) -> None:
+        if self._owned:
+            self._dataset.close()

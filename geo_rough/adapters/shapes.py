@@ -117,6 +117,10 @@ class GeosShapes:
         points, path = shapely.get_coordinates(paths[order], return_index=True)
         return points, path, owners[order][path]
 
+    def parts(self) -> tuple[GeosShapes, Array]:
+        parts, owners = main_parts(self.geometries)
+        return GeosShapes(parts), owners
+
     def interior_points(self) -> Array:
         return np.asarray(shapely.bounds(shapely.point_on_surface(_repair(self.geometries)))[:, :2])
 

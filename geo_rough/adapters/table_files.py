@@ -1,10 +1,12 @@
 """Reading CSV files and workbooks as people save them."""
 
 import csv
+import datetime
 import io
+import re
 from collections import Counter
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Collection, Sequence
+from functools import cache, reduce
 from itertools import islice
 from typing import Any
 
@@ -13,9 +15,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..core.columns import spell
+from ..core.spreadsheet import unguarded
 from ..errors import InputError
 from ..references import FileReference, choose_layer, read_text
-from .cell_text import typed_layer
+from ..spatial.text_fields import TextFields
+from .cell_text import ArrowCells
 from .layers import ArrowLayer
 
 _HEAD_LINES = 60
@@ -54,8 +58,33 @@ def read_csv(file: FileReference) -> ArrowLayer:
     except csv.Error as error:
         raise InputError(f"cannot read line {reader.line_num} of {file.name}: {error}") from None
     start = _header_row(rows, file)
-    header, body = rows[start], text[sum(map(len, lines[: ends[start]])) :]
-    places, ragged = [str(place) for place in range(len(header))], []
+    body = text[sum(map(len, lines[: ends[start]])) :]
+    return _layer(file, rows[start], _columns_in(body, separator, len(rows[start]), file))
+
+
+def _columns_in(body: str, separator: str, width: int, file: FileReference) -> list[Any]:
+    columns, ragged = _parsed(body, separator, width, file)
+    if '"' in body and (ragged or _has_stray_quotes(body, columns, separator)):
+        if by_line := _line_by_line(body, separator, width):
+            return by_line
+        if not ragged and (row := _swallowing_row(columns, separator)) is not None:
+            raise InputError(
+                f"a quote in data row {row + 1} of {file.name} takes in the rows after it; "
+                'close it, or write it twice ("") inside quoted text'
+            )
+    if ragged:
+        raise InputError(
+            f"data row {ragged[0].number} of {file.name} has {ragged[0].actual_columns} "
+            f"cells, but the header has {width}: {ragged[0].text[:60]!r}; "
+            f"correct or remove it, and quote any text that holds {separator!r}"
+        )
+    return columns
+
+
+def _parsed(body: str, separator: str, width: int, file: FileReference) -> tuple[list[Any], Any]:
+    """Return the columns, and the rows that have too many or too few cells."""
+    places = [str(place) for place in range(width)]
+    ragged = []
 
     def on_ragged(row: Any) -> str:
         if row.text.strip(f"{separator} \t\x1a"):
@@ -72,15 +101,49 @@ def read_csv(file: FileReference) -> ArrowLayer:
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
         )
     except pa.ArrowInvalid as error:
-        raise InputError(f"cannot read {file.name} as CSV: {error}") from None
-    if ragged:
         raise InputError(
-            f"data row {ragged[0].number} of {file.name} has {ragged[0].actual_columns} "
-            f"cells, but the header has {len(header)}: {ragged[0].text[:60]!r}; "
-            "correct or remove it, and quote any text "
-            f"that holds {separator!r}"
-        )
-    return _layer(file, header, table.columns)
+            f"cannot read {file.name} as CSV: {error}; look for a quote that is never closed"
+        ) from None
+    return table.columns, ragged
+
+
+def _has_stray_quotes(body: str, columns: Sequence[Any], separator: str) -> bool:
+    """Return whether a cell runs over several lines, or goes on after its closing quote."""
+    mark = re.escape(separator)
+    goes_on = f'(?m)(?:^|{mark})"[^"{mark}\\r\\n]+"[^"{mark}\\r\\n]'
+    if pc.match_substring_regex(pa.scalar(body, pa.large_string()), goes_on).as_py():
+        return True
+    return any(pc.any(pc.match_substring_regex(cells, "[\r\n]")).as_py() for cells in columns)
+
+
+def _swallowing_row(columns: Sequence[Any], separator: str) -> int | None:
+    """Return the first row with a cell in which several lines look like rows of the table."""
+    mark = re.escape(separator)
+    row = f"[\r\n]+(?:[^{mark}\r\n]*{mark}){{{min(len(columns) - 1, 300)}}}[^{mark}\r\n]*"
+    found = [pc.index(pc.match_substring_regex(cells, row * 2), True).as_py() for cells in columns]
+    return min((place for place in found if place >= 0), default=None)
+
+
+def _line_by_line(body: str, separator: str, width: int) -> list[Any] | None:
+    """Return the columns if each line is a whole row, so that an unmatched quote is just text."""
+    rows = []
+    for line in re.split(r"[\r\n]+", body):
+        cells = line.split(separator)
+        if '"' in line:
+            try:
+                cells = next(csv.reader([line], delimiter=separator, strict=True))
+            except csv.Error:
+                cells = [_unquoted(cell) for cell in cells]
+        if len(cells) == width:
+            rows.append(cells)
+        elif line.strip(f"{separator} \t\x1a"):
+            return None
+    return [pa.chunked_array([cells], pa.string()) for cells in zip(*rows, strict=True)]
+
+
+def _unquoted(cell: str) -> str:
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell)
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def read_workbook(file: FileReference) -> ArrowLayer:
@@ -98,27 +161,55 @@ def read_workbook(file: FileReference) -> ArrowLayer:
         raise InputError(f"cannot read {file.name} as a workbook: {error}") from None
     start = _header_row([list(map(_cell_text, row)) for row in rows[:_HEAD_LINES]], file)
     columns = [[row[place] for row in rows[start + 1 :]] for place in range(len(rows[start]))]
-    numeric = {
-        place
-        for place, cells in enumerate(columns)
-        if not any(isinstance(c, str) and c for c in cells)
-    }
-    texts = [pa.array(map(_cell_text, cells), pa.string()) for cells in columns]
-    return _layer(file, list(map(_cell_text, rows[start])), texts, numeric)
+    all_text = {n for n, cells in enumerate(columns) if all(isinstance(c, str) for c in cells)}
+    header = list(map(_cell_text, rows[start]))
+    return _layer(file, header, list(map(_sheet_column, columns)), all_text)
 
 
 def _cell_text(cell: object) -> str:
     return spell(cell) if isinstance(cell, float | bool) else str(cell)
 
 
+def _sheet_column(cells: Sequence[Any]) -> Any:
+    """Return cells of one type as that type, and any others as text."""
+    values = [None if cell == "" else cell for cell in cells]
+    kinds = {type(value) for value in values if value is not None}
+    if kinds and kinds <= {int, float}:
+        whole = all(value is None or (value % 1 == 0 and abs(value) < 2**53) for value in values)
+        return pa.chunked_array([values], pa.float64()).cast(pa.int64() if whole else pa.float64())
+    if kinds == {datetime.date, datetime.datetime}:
+        # A cell at midnight comes as a date.
+        values = [value and datetime.datetime.fromisoformat(value.isoformat()) for value in values]
+    elif len(kinds) != 1 or kinds <= {str, datetime.timedelta}:
+        return pa.chunked_array([list(map(_cell_text, cells))], pa.string())
+    return pa.chunked_array([values])
+
+
 def _layer(
-    file: FileReference, header: Sequence[str], texts: Sequence[Any], exact: set[int] | None = None
+    file: FileReference,
+    header: Sequence[str],
+    arrays: Sequence[Any],
+    all_text: Collection[int] = (),
 ) -> ArrowLayer:
-    """Without empty rows and columns. `exact` columns were numbers before they were text."""
-    filled = [pc.not_equal(pc.utf8_trim_whitespace(text), "") for text in texts]
-    kept = reduce(pc.or_, filled)
+    """Return the table without its empty rows and columns. `all_text` are declared as text."""
+    filled = [
+        pc.not_equal(pc.utf8_trim_whitespace(array), "")
+        if pa.types.is_string(array.type)
+        else pc.is_valid(array)
+        for array in arrays
+    ]
     places = [n for n, name in enumerate(header) if name.strip() or pc.any(filled[n]).as_py()]
-    names = [header[place].strip() or f"Unnamed: {place}" for place in places]
-    whole = pc.all(kept).as_py()
-    chosen = [texts[place] if whole else texts[place].filter(kept) for place in places]
-    return typed_layer(file, names, chosen, [place in (exact or ()) for place in places])
+    names = [unguarded(header[place].strip()) or f"Unnamed: {place}" for place in places]
+    table = pa.table([arrays[place] for place in places], names)
+    kept = reduce(pc.or_, filled)
+    if not pc.all(kept).as_py():
+        table = table.filter(kept)
+    untyped = [field.name for field in table.schema if pa.types.is_string(field.type)]
+    cells = cache(lambda name: ArrowCells(table[name]))
+    return ArrowLayer(
+        file.name,
+        table,
+        texts=TextFields(file.name, untyped, cells, file.options.get("decimal")),
+        untyped=untyped,
+        kept_as_text=[name for name, place in zip(names, places, strict=True) if place in all_text],
+    )

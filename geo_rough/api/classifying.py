@@ -9,7 +9,6 @@ from typing import Any, TypedDict, Unpack
 from ..adapters.backend import GeoBackend
 from ..adapters.cluster import cluster
 from ..adapters.lazy import classify_arrays, is_array
-from ..adapters.mosaics import classify_rasters
 from ..core.columns import Category
 from ..core.discretize import Bins
 from ..errors import InputError, listing
@@ -19,6 +18,7 @@ from ..workflow.classification import Classification
 from ..workflow.classify_layer import classify_layer
 from ..workflow.classify_raster import classify_raster
 from ..workflow.model import Model
+from ..workflow.mosaic import classify_mosaic
 from ..workflow.results import Result
 from ..workflow.tiling import portable
 from .arguments import ModelOrPath, RebindOptions, as_bins, lasting, model_in, rebinding_of
@@ -125,4 +125,4 @@ def mosaic(
     paths = [rasters] if isinstance(rasters, str | os.PathLike) else rasters
     with GeoBackend() as backend, cluster(scheduler) as spread:
         job = _job(options, output=output)
-        return classify_rasters(backend, model_in(model), paths, job, source, progress, spread)
+        return classify_mosaic(backend, model_in(model), paths, job, source, progress, spread)

@@ -20,6 +20,7 @@ from ..core.written import rule_base
 from ..errors import InputError, find_name, note
 from ..present.listings import format_rules, rule_rows
 from ..present.pages import rules_html, table_html
+from ..present.summaries import printable
 from ..progress import SILENT, Progress
 from ..spatial.backend import Layer
 from ..spatial.filters import field_of
@@ -158,7 +159,7 @@ class Rules(rules.RuleSet):
         return dressed(Rules, rule_base(read_sentences(text)))
 
     def __repr__(self) -> str:
-        return rules_text(self)
+        return printable(rules_text(self))
 
     def _repr_html_(self) -> str:
         return rules_html(self, _SHOWN_RULES)

@@ -11,6 +11,7 @@ from ..core.columns import Category
 from ..core.inference import Facts
 from ..core.rules import RuleSet
 from ..present.analysis_text import answer_data, answer_text
+from ..present.summaries import printable
 from ..progress import SILENT, Progress
 from ..workflow.analyze import Analysis, Questions
 from ..workflow.analyze import analyze as analyze_table
@@ -74,7 +75,7 @@ class Answer(inference.Answer):
     rules: RuleSet = field(kw_only=True)
 
     def __repr__(self) -> str:
-        return answer_text(self, self.rules)
+        return printable(answer_text(self, self.rules))
 
     def to_dict(self) -> dict[str, Any]:
         return answer_data(self, self.rules)

@@ -3,6 +3,7 @@
 import io
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -25,6 +26,14 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                # Rules hold ≤, which the code page of a Windows pipe cannot encode.
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # On Windows, click would expand a glob even where it is quoted.
+        return super().main(*arguments, **{"windows_expand_args": False, **options})
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -48,6 +57,3 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="geo-rough")
 def main() -> None:
     """Classify GIS layers with readable rough-set rules."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Rules hold ≤, which a redirected Windows console cannot encode.
-        sys.stdout.reconfigure(encoding="utf-8")

@@ -13,11 +13,12 @@ from ..workflow.assess import Validation
 from ..workflow.change import Change, model_change
 from ..workflow.folds import FOLDS
 from ..workflow.model_file import load_model, save_model
-from ..workflow.outputs import check_output, write_text
+from ..workflow.outputs import check_output
 from ..workflow.recount import recount as recount_rules
 from ..workflow.reference import Reference
 from ..workflow.reporting import check_against, cross_check
 from ..workflow.rule_files import sentences_in
+from ..workflow.staging import write_text
 from ..workflow.typed_options import facts_from, point_from
 from ..workflow.why import Place
 from ..workflow.why import why as why_there
@@ -93,7 +94,7 @@ def recount(model: Path, rules: Path, training: str | None, output: str, **optio
         check_output(output, (".json",), [model, rules])
         labels = training, options["target"], rebinding_from(options)
         edited = recount_rules(backend, load_model(model), sentences_in(rules), *labels, progress)
-        save_model(edited, check_output(output, (), backend.opened()).path)
+        save_model(edited, check_output(output, (), backend.inputs()).path)
     click.echo(f"{edited.summary()}\n{summary_text({'Wrote': output})}")
 
 
@@ -115,11 +116,10 @@ def change(before: str, after: str, output: Path, as_json: bool, **options: Any)
         names = {typed(code): name for code, name in facts_from(options["class_name"]).items()}
         drivers = training_from(options | {"training": after})
         asked = Change(before, drivers, output / "potential.tif", options["check"], names)
+        paths = [check_output(output / name, (), ()).path for name in ("rules.txt", "model.json")]
         found = model_change(backend, asked, settings_from(options), progress)
-        paths = [
-            check_output(output / name, (), backend.opened()).path
-            for name in ("rules.txt", "model.json")
-        ]
+        for path in paths:
+            check_output(path, (), backend.inputs())
         write_text(paths[0], rules_text(found.model.rules) + "\n")
         save_model(found.model, paths[1])
         note(f"wrote {listing([*found.paths.values(), *paths])}")

@@ -6,7 +6,6 @@ from typing import Any, get_args
 import click
 
 from ..adapters.cluster import cluster
-from ..adapters.mosaics import classify_rasters
 from ..core.discretize import discretize
 from ..errors import InputError, counted, listing
 from ..present.listings import RuleFormat, format_rules
@@ -15,10 +14,13 @@ from ..present.summaries import summary_text
 from ..workflow.classify_layer import classify_layer
 from ..workflow.classify_raster import classify_raster
 from ..workflow.fit import fit as fit_model
+from ..workflow.layer_formats import LAYER_SUFFIXES
 from ..workflow.model_file import load_model, save_model
+from ..workflow.mosaic import classify_mosaic
 from ..workflow.outputs import check_output
 from ..workflow.recipe import read_recipe
 from ..workflow.run import run_recipe
+from ..workflow.staging import write_text
 from ..workflow.table_file import write_table
 from ..workflow.tabulate import tabulate
 from . import options as shared
@@ -45,6 +47,7 @@ def run(recipe: Path, output: Path | None) -> None:
 def table(output: str, discretized: bool, **options: Any) -> None:
     """Write the knowledge table of TRAINING: a vector layer, a table or a label raster."""
     with job_context() as (backend, progress):
+        check_output(output, LAYER_SUFFIXES, ())
         tabulated = tabulate(backend, training_from(options), progress)
         rows = discretize(tabulated.table, tabulated.bins) if discretized else tabulated.table
         write_table(backend, rows, output, tabulated)
@@ -65,7 +68,7 @@ def fit(output: str, **options: Any) -> None:
     with job_context() as (backend, progress):
         settings = settings_from(options)
         tabulated = tabulate(backend, training_from(options), progress)
-        check_output(output, (".json",), backend.opened())
+        check_output(output, (".json",), backend.inputs())
         model = fit_model(tabulated, settings, progress)
         save_model(model, output)
     click.echo(model.summary())
@@ -106,7 +109,7 @@ def mosaic(model: Path, rasters: tuple[str, ...], name: str | None, **options: A
     """Classify many RASTERS as one scene. Run again, it does only what is left."""
     with job_context() as (backend, progress), cluster(options["scheduler"]) as spread:
         job, fitted = classification_from(options), load_model(model)
-        result = classify_rasters(backend, fitted, rasters, job, name, progress, spread)
+        result = classify_mosaic(backend, fitted, rasters, job, name, progress, spread)
     click.echo(result)
 
 
@@ -116,7 +119,16 @@ def mosaic(model: Path, rasters: tuple[str, ...], name: str | None, **options: A
     "--format", get_args(RuleFormat), "text", "qml is a style whose legend is the rules."
 )
 @shared.one_of("--geometry", GEOMETRIES, "polygon", "Of the layer that the style is for.")
-def rules(model: Path, geometry: str, **options: Any) -> None:
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write them in UTF-8, which a shell's > may not."
+)
+def rules(model: Path, geometry: str, output: str | None, **options: Any) -> None:
     """Print a model's rules, best first."""
-    with job_context():
-        click.echo(format_rules(load_model(model).rules, options["format"], geometry))
+    with job_context() as (backend, _):
+        fitted = load_model(model)
+        text = format_rules(fitted.rules, options["format"], geometry)
+        if output is None:
+            click.echo(text)
+        else:
+            backend.protect([model, *fitted.references])
+            write_text(check_output(output, (), backend.inputs()).path, text + "\n")

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import NoRuleError, listening
+from .allocation import at_observed_rates
 from .discretize import Bins
 from .rules import CategoryScale, OneOf, Rule, RuleSet
 from .scales import scale_of, used_scales, with_cuts_of
@@ -39,6 +40,9 @@ def rules_given(
             with suppress(NoRuleError), listening(lambda warning: None):
                 reduct, learned = learn(part)
                 found, names = list(learned), names | set(reduct)
+        if value in table.classes:
+            found = at_observed_rates(found, part, table.classes.index(value))
+            names |= {each.attribute for rule in found for each in rule.conditions}
         first = OneOf(name, (value,))
         rules += [replace(rule, conditions=(first, *rule.conditions)) for rule in found]
     totals = class_counts(table)

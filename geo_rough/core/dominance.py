@@ -14,11 +14,11 @@ from ..errors import InputError, LimitError, find_name, listing
 from ..progress import SILENT, Progress, map_large
 from .all_reducts import too_large
 from .approximations import lower
+from .classes import Classes
 from .columns import Array, Category, Column, spell
 from .granules import first_rows, granules
 from .matching import bit_counts, pack_bits
 from .table import KnowledgeTable
-from .values import find_value
 
 MOST_OBJECTS = 500_000
 _MOST_PAIRS = 10**13
@@ -30,18 +30,14 @@ def in_order(
 ) -> Column:
     """The column with its categories in the order given, by their values or their `names`."""
     column = column.as_categories()
-    values = column.categories or ()
-    spelled = [*values, *(names.get(value, value) for value in values)]
-    places = [
-        spelled.index(find_value(w.strip(), spelled, "value", what)) % len(values) for w in words
-    ]
+    values = Classes.named(column.categories or (), names)
+    places = [values.position(word.strip(), what, "value") for word in words]
     if sorted(places) != list(range(len(values))):
         raise InputError(
-            f"the order of {what} must name each of these once: {listing(spelled[len(values) :])}"
+            f"the order of {what} must name each of these once: {listing(values.titles)}"
         )
-    return Column(
-        np.append(np.argsort(places), -1)[column.values], tuple(values[n] for n in places)
-    )
+    ranks = np.append(np.argsort(places), -1)
+    return Column(ranks[column.values], tuple(values.labels[place] for place in places))
 
 
 def with_criteria(

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..errors import InputError, find_name, listing, outline, warn
+from .cells import MISSING_WORDS
 from .classifier import decider_of
 from .columns import Array, Category, Column, number_in, spell
 from .deciding import BOUNDARY, FARTHEST, PARTIAL, REGIONS, UNCLASSIFIED
@@ -18,7 +19,7 @@ from .rules import CategoryScale, Condition, Rule, RuleSet, Scale
 Search = Literal["exact", "ahc", "mahc"]
 Facts = Mapping[str, Category | None]
 
-_NO_VALUE = ("", "?", "na", "nan", "null", "none", "unknown")
+_NO_VALUE = (*MISSING_WORDS, "unknown")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from .cuts import just_below
+from .values import Quoted
 
 _NUMBER = r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _AMOUNT = rf"({_NUMBER})\s*([^\s\d<>=≤≥.,][^<>=≤≥]*?)?"
@@ -18,6 +19,8 @@ _BETWEEN = re.compile(rf"{_AMOUNT}\s*(<=|≤|<)\s*{_NAME}\s*(<=|≤|<)\s*{_AMOUN
 _COMPARED = re.compile(rf"{_NAME}\s*{_SIGN}\s*{_AMOUNT}")
 _AMONG = re.compile(rf"{_NAME}\s(not\s+)?in\s*[{{(](.*)[}})]", re.IGNORECASE)
 _EQUAL = re.compile(rf"{_NAME}\s*(==?|!=|≠|<>)\s*([^<>=≤≥]+)")
+_GARBLED_SIGNS = ("Γë", "â‰", "Ôë")
+"""How the UTF-8 of ≤ and ≥ begins in code pages 437, 1252 and 850."""
 _LONGEST_LINE = 1_000_000
 _LONGEST_COMPARISON = 400
 
@@ -77,9 +80,11 @@ class _Line:
 
     def _word(self, text: str) -> str:
         text = text.strip()
+        is_quoted = re.fullmatch(r"\0\d+\0", text) is not None
         if len(text) > 1 and text[0] + text[-1] in ("''", "“”"):
             text = text[1:-1]
-        return re.sub(r"\0(\d+)\0", lambda match: self._quoted[int(match[1])], text)
+        word = re.sub(r"\0(\d+)\0", lambda match: self._quoted[int(match[1])], text)
+        return Quoted(word) if is_quoted else word
 
     def sentence(self, number: int) -> Sentence:
         rule = _RULE.fullmatch(self._text)
@@ -134,6 +139,10 @@ class _Line:
             return Phrase(words.name, words.words, words.negated, *ends, interval.unit)
         if phrase := self._interval(text) or self._words(text):
             return phrase
+        if any(sign in text for sign in _GARBLED_SIGNS):
+            raise InputError(
+                "its ≤ or ≥ was garbled by a shell's >; write the file with `rules -o`"
+            )
         raise InputError(
             f"cannot read the condition {self._word(text)[:80]!r}; write it as in road <= 100, "
             "2.5 < slope <= 15, soil = clay or soil in {clay, loam}"
@@ -153,12 +162,12 @@ class _Line:
         if between := _BETWEEN.fullmatch(text):
             low, _, first, name, second, high, unit = between.groups()
             above, at_most = _cut(low, first != "<"), _cut(high, second == "<")
-            return Phrase(self._word(name), (), False, above, at_most, unit or "")
+            return Phrase(self._word(name), (), False, above, at_most, self._word(unit or ""))
         if compared := _COMPARED.fullmatch(text):
             name, sign, amount, unit = compared.groups()
             cut = _cut(amount, sign in ("<", ">=", "≥"))
             ends = (cut, None) if sign[0] in ">≥" else (None, cut)
-            return Phrase(self._word(name), (), False, ends[0], ends[1], unit or "")
+            return Phrase(self._word(name), (), False, ends[0], ends[1], self._word(unit or ""))
         return None
 
 

@@ -11,11 +11,12 @@ from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from ..errors import InputError, find_name
+from ..errors import InputError
 from .approximations import lower
-from .columns import Array, Category, Column, look_up, spell
+from .classes import Classes
+from .columns import Array, Category, Column, look_up, number_in, spell
 from .cuts import bin_numbers
-from .values import find_value
+from .values import find_value, typed
 
 MOST_RULES, MOST_ORDERED_CLASSES = 250_000, 20
 Decider: TypeAlias = Literal["first", "vote", "dominance"]
@@ -150,14 +151,41 @@ class CategoryScale:
     def bins(self, column: Column) -> Array:
         if column.categories is None:
             column = column.as_categories()
-        position = {spell(value): index for index, value in enumerate(self.categories)}
-        if self.categories and isinstance(self.categories[0], bool):
-            # Shapefiles and rasters keep booleans as 0 and 1.
-            position |= {str(int(value)): index for index, value in enumerate(self.categories)}
-        recode = [position.get(spell(value), self.size - 2) for value in column.categories or ()]
+        unseen = self.size - 2
+        recode = [self._position(value, unseen) for value in column.categories or ()]
         return look_up(
             np.array([*recode, self.size - 1], np.min_scalar_type(self.size)), column.values
         )
+
+    @property
+    def holds_text(self) -> bool:
+        return any(isinstance(value, str) for value in self.categories)
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, int]:
+        return {spell(value): index for index, value in enumerate(self.categories)}
+
+    @cached_property
+    def _by_meaning(self) -> dict[float | None, list[int]]:
+        positions: dict[float | None, list[int]] = {}
+        for index, value in enumerate(self.categories):
+            positions.setdefault(_meaning(value), []).append(index)
+        return positions
+
+    def _position(self, value: Category, unseen: int) -> int:
+        """Another format may hold the category 007 as 7, or true as 1 or as TRUE."""
+        if (position := self._by_spelling.get(spell(value))) is not None:
+            return position
+        meaning = _meaning(value)
+        alike = [] if meaning is None else self._by_meaning.get(meaning, [])
+        if isinstance(value, str) and number_in(value) is not None:
+            # Two texts are two categories, even where they spell one number.
+            alike = [index for index in alike if not isinstance(self.categories[index], str)]
+        return alike[0] if len(alike) == 1 else unseen
+
+
+def _meaning(value: Category) -> float | None:
+    return number_in(typed(value) if isinstance(value, str) and value else value)
 
 
 Scale: TypeAlias = NumericScale | CategoryScale
@@ -188,9 +216,14 @@ class RuleSet:
     def __getitem__(self, index: int) -> Rule:
         return self.rules[index]
 
+    @cached_property
+    def legend(self) -> Classes:
+        """The classes with their names."""
+        return Classes(self.classes, self.names)
+
     @property
     def class_names(self) -> tuple[str, ...]:
-        return self.names or tuple(map(spell, self.classes))
+        return self.legend.names
 
     @cached_property
     def certain_flags(self) -> Array:
@@ -216,15 +249,13 @@ class RuleSet:
 
     def concluded_by(self, words: str) -> tuple[int, ...]:
         """The classes that a rule's THEN part names, by name or by code."""
-        codes = {spell(label): code for code, label in enumerate(self.classes)}
-        codes |= {name: code for code, name in enumerate(self.class_names)}
         if self.decider != "dominance":
-            return (codes[find_name(words, codes, "class", "the model")],)
+            return (self.legend.position(words, "the model"),)
         if not (side := re.fullmatch(r"(?i)at (?:(least)|most) (.+)", words)):
             raise InputError(
                 f"with ordered classes, write THEN at least {words} or at most {words}"
             )
-        code = codes[find_name(side[2], codes, "class", "the model")]
+        code = self.legend.position(side[2], "the model")
         union = tuple(range(code, len(self.classes)) if side[1] else range(code + 1))
         if len(union) == len(self.classes):
             raise InputError(f"every class is {words}, so the rule says nothing")

@@ -15,6 +15,7 @@ from ..progress import SILENT, Progress
 from . import approximations, reducts
 from .all_reducts import MOST_REDUCTS, all_beta_reducts, all_reducts
 from .approximations import Approximation, lower
+from .classes import Classes
 from .columns import Array, Category, Column, spell, split_by
 from .granules import Keys, first_rows, granules, majorities, needed_columns
 
@@ -105,11 +106,9 @@ class KnowledgeTable:
 
     def members(self, labels: Category | Iterable[Category]) -> Array:
         """Which rows are of a class, or of any of several."""
-        names = [spell(value) for value in self.classes]
+        classes = Classes(self.classes)
         wanted = [labels] if isinstance(labels, str) or not isinstance(labels, Iterable) else labels
-        codes = [
-            names.index(find_name(spell(each), names, "class", "the table")) for each in wanted
-        ]
+        codes = [classes.position(each, "the table") for each in wanted]
         return np.isin(self.outcomes(), codes)
 
     def approximate(

@@ -9,9 +9,13 @@ from ..errors import counted
 from .columns import Category, spell
 from .cuts import strict_bound
 from .rules import Condition, Interval, NumericScale, Rule, RuleSet, Scale
+from .values import typed
 
 _SIGNS = {">": ">", "<": "<", ">=": "≥", "<=": "≤"}
-_GRAMMAR = re.compile(r"""[,{}"<>=≤≥≠!]|^['“ ]| $|  | \[|\(CF|\b(AND|THEN|OR)\b| in \(""")
+_GRAMMAR = re.compile(
+    r"""[,{}"<>=≤≥≠!]|^['“ ]| $|  | \[|\(\s*(?i:CF)|\b(AND|THEN|OR)\b|(?i:\bin\s*\(|\bnot$)"""
+)
+_PLAIN_UNIT = re.compile(r"[^\W\d][\w/²³]*|[°%]\w*")
 
 
 def number_text(value: float) -> str:
@@ -19,11 +23,23 @@ def number_text(value: float) -> str:
     return spell(float(value))
 
 
+def _quoted(text: str) -> str:
+    """JSON leaves some characters as they are at which a line would end."""
+    written = json.dumps(text, ensure_ascii=False)
+    return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", written)
+
+
 def _word(value: Category) -> str:
     """Quoted only where it could be misread."""
     text = spell(value)
     awkward = not text or not text.isprintable() or _GRAMMAR.search(text)
-    return json.dumps(text, ensure_ascii=False) if awkward else text
+    return _quoted(text) if awkward else text
+
+
+def _value(value: Category) -> str:
+    """Text is also quoted where it would read back as a number or a boolean."""
+    looks_typed = isinstance(value, str) and value and not isinstance(typed(value), str)
+    return _quoted(str(value)) if looks_typed else _word(value)
 
 
 def bounds_of(interval: Interval) -> list[tuple[str, float]]:
@@ -37,21 +53,23 @@ def bounds_of(interval: Interval) -> list[tuple[str, float]]:
 
 
 def _interval_text(name: str, interval: Interval, unit: str) -> str:
-    suffix = unit if unit in ("", "°", "%") else f" {unit}"
+    written = unit if _PLAIN_UNIT.fullmatch(unit) and unit == _word(unit) else _quoted(unit)
+    suffix = unit if unit in ("", "°", "%") else f" {written}"
     ends = [(_SIGNS[sign], number_text(number) + suffix) for sign, number in bounds_of(interval)]
     last = f"{name} {ends[-1][0]} {ends[-1][1]}"
     return last if len(ends) == 1 else f"{ends[0][1]} {'<' if ends[0][0] == '>' else '≤'} {last}"
 
 
 def _one_of_text(name: str, values: tuple[Category, ...]) -> str:
-    words = ", ".join(map(_word, values))
+    words = ", ".join(map(_value, values))
     return f"{name} = {words}" if len(values) == 1 else f"{name} in {{{words}}}"
 
 
 def condition_text(condition: Condition, scale: Scale) -> str:
     name = _word(condition.attribute)
     if not isinstance(condition, Interval):
-        names = dict(zip(getattr(scale, "categories", ()), scale.labels, strict=False))
+        named = zip(getattr(scale, "categories", ()), scale.labels, strict=False)
+        names = {value: label for value, label in named if label != spell(value)}
         return _one_of_text(name, tuple(names.get(value, value) for value in condition.values))
     if isinstance(scale, NumericScale) and scale.labels:
         first, last = scale.span(condition)
@@ -65,7 +83,9 @@ def premise_text(rule: Rule, rules: RuleSet) -> str:
 
 
 def decision_text(rule: Rule, rules: RuleSet) -> str:
-    name = _word(rules.class_names[rule.named])
+    label = rules.classes[rule.named]
+    title = rules.legend.titles[rule.named]
+    name = _value(label if title == spell(label) else title)
     return f"{side_of(rule)} {name}" if rules.decider == "dominance" else name
 
 

@@ -1,9 +1,16 @@
 """Categories as people type them."""
 
+import re
 from collections.abc import Sequence
 
 from ..errors import find_name
 from .columns import Category, number_in, plain, spell
+
+
+class Quoted(str):
+    """A word that was written in quotes, and so is text whatever it looks like."""
+
+    __slots__ = ()
 
 
 def typed(word: str) -> Category:
@@ -12,6 +19,31 @@ def typed(word: str) -> Category:
         return word.casefold() == "true"
     number = number_in(word)
     return word if number is None or (word[0] == "0" and word[1:2].isdigit()) else plain(number)
+
+
+def typed_together(words: Sequence[str]) -> list[Category]:
+    """Return the values of one attribute: all numbers, all booleans, or else all text.
+
+    >>> tuple(map(typed_together, (["1.5", "2"], ["1.1", "1.10"], ["true", "no"])))
+    ([1.5, 2], ['1.1', '1.10'], ['true', 'no'])
+    """
+    values = [word if isinstance(word, Quoted) else typed(word) for word in words]
+    kinds = {float if type(value) is int else type(value) for value in values}
+    fractions = {word for word, value in zip(words, values, strict=True) if type(value) is float}
+    merges = len(set(map(float, fractions))) < len(fractions)
+    return values if kinds in ({float}, {bool}) and not merges else list(map(str, words))
+
+
+def whole_number_in(value: Category) -> int | None:
+    """Return the whole number that a value is, or that it spells with nothing to lose.
+
+    >>> [whole_number_in(value) for value in (True, "311", "3.0", "007", "clay")]
+    [1, 311, 3, None, None]
+    """
+    if isinstance(value, str):
+        text = value.removesuffix(".0")
+        return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) else None
+    return int(value) if value % 1 == 0 else None
 
 
 def find_value(word: str, values: Sequence[Category], what: str, where: str) -> Category:

@@ -22,7 +22,7 @@ from .rules import (
 from .scales import conditions_by_attribute, cuts_in, scale_of, used_scales, with_cuts_of
 from .settings import COVERING_BETA
 from .table import KnowledgeTable
-from .values import typed
+from .values import typed_together
 
 
 def _on_categories(name: str, phrase: Phrase, scale: CategoryScale) -> OneOf:
@@ -55,7 +55,8 @@ def _on_quantity(name: str, phrase: Phrase, scale: NumericScale) -> Interval:
     return interval
 
 
-def _both(one: Condition, other: Condition) -> Condition:
+def both(one: Condition, other: Condition) -> Condition:
+    """Return the condition that holds where two on one attribute both do."""
     if isinstance(one, OneOf) and isinstance(other, OneOf):
         return OneOf(one.attribute, tuple(value for value in one.values if value in other.values))
     lows, highs = ([getattr(c, end) for c in (one, other)] for end in ("above", "at_most"))
@@ -83,7 +84,7 @@ def _rules(
     known: dict[Phrase, Condition] = {}
 
     def condition_of(phrase: Phrase) -> Condition:
-        name = find_name(phrase.name, scales, "attribute", "the model")
+        name = find_name(str(phrase.name), scales, "attribute", "the model")
         if isinstance(scale := scales[name], CategoryScale):
             return _on_categories(name, phrase, scale)
         return _on_quantity(name, phrase, scale)
@@ -95,7 +96,7 @@ def _rules(
             for phrase in sentence.phrases:
                 new = known.get(phrase) or known.setdefault(phrase, condition_of(phrase))
                 old = premise.get(new.attribute)
-                premise[new.attribute] = new = new if old is None else _both(old, new)
+                premise[new.attribute] = new = new if old is None else both(old, new)
                 if not _can_hold(new):
                     raise InputError(f"no value of {new.attribute!r} meets this rule")
             decision = concludes(sentence.decision)
@@ -112,10 +113,10 @@ def _guessed_scale(phrases: Sequence[Phrase]) -> Scale:
     if any(phrase.negated for phrase in phrases):
         raise InputError(f"write the values that {phrases[0].name!r} may have, not those it lacks")
     if all(phrase.above is None and phrase.at_most is None for phrase in phrases):
-        words = (word for phrase in phrases for word in phrase.words)
-        return CategoryScale(Column.of(map(typed, words)).categories or ())
+        words = [word for phrase in phrases for word in phrase.words]
+        return CategoryScale(Column.of(typed_together(words)).categories or ())
     unit = next((phrase.unit for phrase in phrases if phrase.unit), "")
-    return NumericScale((), (), 0.0, 0.0, unit)
+    return NumericScale((), (), 0.0, 0.0, str(unit))
 
 
 def _first_spellings(words: Iterable[str]) -> list[str]:
@@ -134,10 +135,11 @@ def rule_base(sentences: Sequence[Sentence]) -> RuleSet:
         if numeric and phrase.words:
             # Bin names mean nothing without their model, but their numbers do.
             sentences = [_without_words(each, phrase) for each in sentences]
-    scales = {phrases[0].name: _guessed_scale(phrases) for phrases in by_name.values()}
+    scales = {str(phrases[0].name): _guessed_scale(phrases) for phrases in by_name.values()}
     labels = _first_spellings(sentence.decision for sentence in sentences)
-    classes = Column.of(map(typed, labels)).categories or ()
-    codes = {word: classes.index(typed(word)) for word in labels}
+    decisions = Column.of(typed_together(labels))
+    classes = decisions.categories or ()
+    codes = dict(zip(labels, decisions.values.tolist(), strict=True))
     nothing = (0,) * len(classes)
     rules = _rules(sentences, scales, lambda w: (codes[find_name(w, codes, "", "")],), nothing)
     for name, conditions in conditions_by_attribute(rules).items():

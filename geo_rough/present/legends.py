@@ -57,9 +57,6 @@ _DISTINCT = (
 )
 
 
-NUMBERED_MARK = '<MDI key="GEO_ROUGH_CODES">numbered</MDI>'
-
-
 class Entry(NamedTuple):
     name: str
     colour: Colour
@@ -100,10 +97,10 @@ def along(ramp: Mapping[float, Colour], count: int) -> list[Colour]:
 
 def class_entries(rules: RuleSet) -> list[Entry]:
     names = rules.class_names
-    colours = (
-        along(_ORDER_RAMP, len(names)) if rules.decider == "dominance" else class_colours(names)
-    )
-    return list(map(Entry, names, colours))
+    distinct, positions = rules.legend.distinct()
+    ordered = rules.decider == "dominance"
+    colours = along(_ORDER_RAMP, len(distinct)) if ordered else class_colours(distinct.names)
+    return [Entry(name, colours[place]) for name, place in zip(names, positions, strict=True)]
 
 
 def rule_colours(rules: RuleSet) -> list[Colour]:
@@ -123,42 +120,35 @@ def _around_the_wheel(step: int) -> Colour:
     return round(red * 255), round(green * 255), round(blue * 255)
 
 
-def content_mark(content: str) -> str:
-    """Says that a raster is ours, and what it holds."""
-    return f'<MDI key="GEO_ROUGH">{html.escape(content)}</MDI>'
+def marks_xml(content: str, numbered: bool) -> str:
+    """Return the metadata that says that a raster is ours, and what it holds."""
+    codes = '<MDI key="GEO_ROUGH_CODES">numbered</MDI>' if numbered else ""
+    return f'<Metadata><MDI key="GEO_ROUGH">{html.escape(content)}</MDI>{codes}</Metadata>'
 
 
-def auxiliary_xml(content: str, legend: Mapping[int, Entry], numbered: bool) -> str:
-    """The text of `NAME.tif.aux.xml`. QGIS shows a raster with this table as labelled classes."""
-    lines = [
-        "<PAMDataset>",
-        f"<Metadata>{content_mark(content)}{NUMBERED_MARK * numbered}</Metadata>",
-    ]
+def attribute_table_xml(legend: Mapping[int, Entry]) -> str:
+    """Return GDAL's attribute table, with which QGIS shows a raster as labelled classes."""
+    if not legend:
+        return ""
+    lines = ['<GDALRasterAttributeTable tableType="thematic">']
+    # The numbers are GDAL's GDALRATFieldType and GDALRATFieldUsage.
+    fields = (("Value", 0, 5), ("Name", 2, 2), ("Red", 0, 6), ("Green", 0, 7), ("Blue", 0, 8))
+    for index, (name, kind, usage) in enumerate(fields):
+        definition = f"<Name>{name}</Name><Type>{kind}</Type><Usage>{usage}</Usage>"
+        lines.append(f'<FieldDefn index="{index}">{definition}</FieldDefn>')
+    for index, (value, entry) in enumerate(legend.items()):
+        name = html.escape(re.sub(r"[\x00-\x1f]", " ", entry.name), quote=False)
+        cells = "".join(f"<F>{cell}</F>" for cell in (value, name, *entry.colour))
+        lines.append(f'<Row index="{index}">{cells}</Row>')
+    return "\n".join([*lines, "</GDALRasterAttributeTable>"])
+
+
+def auxiliary_xml(content: str, legend: Mapping[int, Entry], numbered: bool, gdals: str) -> str:
+    """Return the text of `NAME.tif.aux.xml`.
+
+    `gdals` is what GDAL wrote there, which has any CRS that GeoTIFF itself cannot hold.
+    """
+    lines = ["<PAMDataset>", *re.findall(r"(?s)<SRS.*?</SRS>", gdals), marks_xml(content, numbered)]
     if legend:
-        lines += ['<PAMRasterBand band="1">', '<GDALRasterAttributeTable tableType="thematic">']
-        # The numbers are GDAL's GDALRATFieldType and GDALRATFieldUsage.
-        fields = (("Value", 0, 5), ("Name", 2, 2), ("Red", 0, 6), ("Green", 0, 7), ("Blue", 0, 8))
-        for index, (name, kind, usage) in enumerate(fields):
-            definition = f"<Name>{name}</Name><Type>{kind}</Type><Usage>{usage}</Usage>"
-            lines.append(f'<FieldDefn index="{index}">{definition}</FieldDefn>')
-        for index, (value, entry) in enumerate(legend.items()):
-            name = html.escape(re.sub(r"[\x00-\x1f]", " ", entry.name), quote=False)
-            cells = "".join(f"<F>{cell}</F>" for cell in (value, name, *entry.colour))
-            lines.append(f'<Row index="{index}">{cells}</Row>')
-        lines += ["</GDALRasterAttributeTable>", "</PAMRasterBand>"]
+        lines += ['<PAMRasterBand band="1">', attribute_table_xml(legend), "</PAMRasterBand>"]
     return "\n".join([*lines, "</PAMDataset>", ""])
-
-
-def names_in(auxiliary: str) -> dict[int, str]:
-    """The class names in a raster's auxiliary XML: its attribute table, or else its categories."""
-    uses = re.findall(r"<Type[^>]*>(\d+)</Type>\s*<Usage[^>]*>(\d+)</Usage>", auxiliary)
-    value = next((n for n, (_, usage) in enumerate(uses) if usage == "5"), 0)
-    name = next((n for n, (kind, _) in enumerate(uses) if kind == "2"), None)
-    rows = [re.findall(r"<F(?:>([^<]*)</F| ?/)>", row) for row in auxiliary.split("<Row ")[1:]]
-    found = dict(enumerate(re.findall(r"<Category(?:>([^<]*)</Category| ?/)>", auxiliary)))
-    if name is not None:
-        whole = (
-            row for row in rows if len(row) == len(uses) and re.fullmatch(r"-?\d+", row[value])
-        )
-        found = {int(row[value]): row[name] for row in whole}
-    return {code: html.unescape(text) for code, text in found.items() if text}

@@ -7,12 +7,12 @@ from typing import Any, Literal, get_args
 
 from ..core.columns import Column
 from ..core.rules import Rule, RuleSet
+from ..core.spreadsheet import as_text
 from ..core.text import inverse_text, premise_text, rule_text, rules_text, side_of
 from ..errors import find_name
 from ..records import to_data
 from .expressions import case_expression
 from .rule_style import GEOMETRIES, rule_style
-from .spreadsheet import as_text
 from .summaries import json_text, without_nan
 
 RuleFormat = Literal["text", "inverse", "csv", "json", "sql", "qgis", "qml"]

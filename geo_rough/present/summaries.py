@@ -3,12 +3,14 @@
 import json
 import math
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..core.columns import spell
 
 _IN_PERCENT = re.compile("accuracy|share|^rate$|^mean_cf$|^significance$|^information$|^quality$")
+_PLAIN_SIGNS = {"≤": "<=", "≥": ">=", "β": "beta", "γ": "gamma", "−": "-", "→": "->"}
 _HEADINGS = {"users_accuracy": "user's", "producers_accuracy": "producer's", "beta": "β"}
 _HEADINGS |= {"f1": "F1", "auc": "AUC", "cf": "CF", "mean_cf": "mean CF"}
 
@@ -73,4 +75,14 @@ def without_nan(value: Any) -> Any:
 
 
 def json_text(value: Any) -> str:
-    return json.dumps(without_nan(value), indent=2, ensure_ascii=False)
+    """Return JSON in ASCII, which no code page or shell can garble."""
+    return json.dumps(without_nan(value), indent=2)
+
+
+def printable(text: str) -> str:
+    """Return text in plain signs where standard output, such as a Windows pipe, needs them."""
+    try:
+        "".join(_PLAIN_SIGNS).encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        return text.translate(str.maketrans(_PLAIN_SIGNS))
+    return text

@@ -6,13 +6,15 @@ with options after `|`, or one of its libraries' own objects.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol, Self, TypeAlias, runtime_checkable
 
+from ..core.classes import Classes
 from ..core.columns import Array, Column
+from ..references import FileReference
 from .grid import Grid, Window
 
 Predicate: TypeAlias = Literal["touches", "covers"]
@@ -38,6 +40,9 @@ class Shapes(Protocol):
 
     def vertices(self) -> tuple[Array, Array, Array]:
         """Every vertex's (x, y), its path (a point, line or ring), and its geometry."""
+
+    def parts(self) -> tuple[Self, Array]:
+        """Each single point, line or polygon, and the position of the geometry that it is in."""
 
     def interior_points(self) -> Array:
         """One (x, y) on each; NaN where null."""
@@ -81,15 +86,21 @@ class Layer(Protocol):
     """Whether fields declare their types. A CSV file's do not."""
 
     has_geometry: bool
+    placing: Sequence[str]
+    """The fields that a table's geometry was made of."""
 
     def __len__(self) -> int: ...
 
-    def without(self, fields: Sequence[str]) -> Layer: ...
+    def for_copy(self, without: Sequence[str], quantities: Sequence[str]) -> Layer:
+        """The layer to write, less some fields. Untyped `quantities` are known to be numbers."""
 
     def outlines(self, rows: Array) -> Layer:
         """Some features with their untouched geometry, and no fields."""
 
     def column(self, field: str) -> Column: ...
+
+    def text(self, field: str) -> Column:
+        """Like `column`, but a field that has no declared type comes as it was typed."""
 
     def shapes(self) -> Shapes | None:
         """Flattened for measuring: in 2D, with curves as lines, and empty ones null."""
@@ -100,6 +111,9 @@ class BandInfo:
     number: int
     name: str = ""
     unit: str = ""
+    bad: bool = False
+    """Whether the file lists it as unusable."""
+    tagged_alpha: bool = False
 
 
 class RasterData(Protocol):
@@ -107,15 +121,17 @@ class RasterData(Protocol):
 
     name: str
     grid: Grid
-    bands: Sequence[BandInfo]
     striped: bool
     """Whether the file stores whole rows together."""
+
+    @property
+    def bands(self) -> Sequence[BandInfo]: ...
 
     def read(self, bands: Sequence[int], window: Window) -> list[Column]:
         """A window that lies inside the raster's own grid."""
 
-    def read_warped(self, band: int, grid: Grid, window: Window, *, nearest: bool) -> Column:
-        """A window of another grid. A cell's value must not depend on the window."""
+    def classes(self, band: int) -> Classes | None:
+        """The codes that a band names. Empty for bare codes, and None if it declares none."""
 
 
 @dataclass(frozen=True)
@@ -125,14 +141,21 @@ class RasterFormat:
     description: str
     colours: Mapping[int, Colour]
     cloud_optimized: bool = False
+    tags: Mapping[str, str] = field(default_factory=dict)
 
 
 class Backend(Protocol):
     def open(self, reference: object, name: str) -> Layer | RasterData:
         """`name` is for messages, where the reference is not a path."""
 
-    def opened(self) -> list[object]:
-        """Every file read so far, those behind a virtual raster or layer included."""
+    def opened(self) -> list[FileReference]:
+        """Every file read so far, with its sidecars and the files behind a VRT."""
+
+    def protect(self, references: Iterable[object]) -> None:
+        """Count these as inputs, although they may never be read."""
+
+    def inputs(self) -> list[FileReference]:
+        """The files that no output may replace: those opened, and those protected."""
 
     def points(self, x: Array, y: Array) -> Shapes: ...
 
@@ -141,6 +164,12 @@ class Backend(Protocol):
 
     def local_unit(self, crs: str) -> float | None:
         """Metres per unit of a CRS that is not tied to the earth; otherwise None."""
+
+    def full_turn(self, crs: str) -> float | None:
+        """The units of longitude around the earth, such as 360. None unless it has longitudes."""
+
+    def height_unit(self, crs: str) -> float | None:
+        """Metres per unit of its vertical axis, or else of its plane. None if it has neither."""
 
     def write_layer(
         self,

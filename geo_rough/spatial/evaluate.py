@@ -10,13 +10,14 @@ from ..core.columns import Array, Column
 from ..errors import InputError, warn
 from ..progress import SILENT, Progress, map_threads
 from .grid import Grid, Window, points_over
-from .ground import point_map
 from .kinds import Attribute, Band, Inside, Relation, Share, Zone
 from .kinds.base import OwnAttribute, RasterAttribute, VectorAttribute
+from .longitudes import turns_onto, unbroken_map
 from .placed import Cells, Features, check_crs, check_meets, misses, overlaps
-from .rasters import BandReader, alignment
+from .rasters import BandReader
+from .resampling import Kind, Resampler
 from .sources import Sources
-from .zonal import Reader, Surface, at_cells, by_tile, in_order, zonal
+from .zonal import Reader, Surface, by_tile, in_order, zonal
 
 _FARTHEST_CELLS = 1 << 20
 
@@ -46,7 +47,7 @@ def _surface(
         for name, _ in attribute.inputs
     )
     bands = [
-        BandReader(sources.aligned(name, own.grid), sources.band(name, band))
+        BandReader(sources.aligned(name, own), sources.band(name, band))
         for name, band in attribute.inputs
     ]
     return attribute.surface(bands, own), own
@@ -84,9 +85,13 @@ def feature_columns(
 def _extended(surface: Surface, own: Cells, features: Features) -> tuple[Grid, Surface]:
     """An endless surface on a grid that is grown to hold the features."""
     x, y = points_over(features.bounds)
-    project = point_map(features.backend, features.crs, own.crs)
+    if project := unbroken_map(features.backend, features.crs, own.crs, features.bounds):
+        x, y = project(x, y)
+    turns = turns_onto(features.backend, own.crs, x, own.bounds)
+    if len(turns) > 1:
+        return own.grid, surface
     with np.errstate(invalid="ignore"):
-        cols, rows = own.grid.to_cells(*(project(x, y) if project else (x, y)))
+        cols, rows = own.grid.to_cells(x + turns[0], y)
     if not (np.abs([cols, rows]) < _FARTHEST_CELLS).all():
         raise InputError(misses(features, own))
     window = Window.around(np.floor(rows), np.floor(cols))
@@ -97,30 +102,14 @@ def _extended(surface: Surface, own: Cells, features: Features) -> tuple[Grid, S
     return grid, Surface(lambda part: surface.read(part.moved(window.row, window.col)))
 
 
-def _resampled(surface: Surface, own: Cells, cells: Cells) -> Reader:
-    """A derived surface on another grid: each cell takes the value under its centre.
+def _resampled(attribute: RasterAttribute, surface: Surface, own: Cells, cells: Cells) -> Reader:
+    """A derived surface on another grid.
 
     Deriving first keeps a slope or a focal size the same, whatever the output grid.
     """
-    if (shift := alignment(cells.backend, cells.grid, own.grid)) is not None:
-        return lambda window: surface.read(window.moved(*shift))
-    project = point_map(cells.backend, cells.crs, own.crs)
-    reach = own.grid.window.grown(_FARTHEST_CELLS if surface.endless else 0)
-
-    def read(window: Window) -> Column:
-        cols, rows = (
-            np.floor(v).ravel() for v in own.grid.to_cells(*cells.centres(window, project))
-        )
-        inside = np.flatnonzero(reach.holds(rows, cols))
-        rows, cols = rows[inside].astype(np.intp), cols[inside].astype(np.intp)
-        if not len(inside):
-            return surface.read(Window(0, 0, 1, 1)).ravel().lookup(np.full(window.shape, -1))
-        groups = by_tile(rows, cols)
-        parts = [at_cells(surface.read, rows[group], cols[group]) for group in groups]
-        column = in_order(parts, [inside[group] for group in groups], window.height * window.width)
-        return column.take(np.arange(len(column)).reshape(window.shape))
-
-    return read
+    resampler = Resampler(own.grid, cells, endless=surface.endless)
+    kind: Kind = "category" if attribute.holds_categories else "derived"
+    return lambda window: resampler.read(lambda part: [surface.read(part)], [kind], window)[0]
 
 
 @dataclass(frozen=True)
@@ -167,20 +156,20 @@ class CellColumns:
                 self._readers[attribute.name] = attribute.for_cells(cells, source)
             elif isinstance(attribute, RasterAttribute):
                 self._add_raster(attribute, cells, sources)
-        self._rasters = {name: sources.aligned(name, cells.grid) for name in self._bands}
+        self._rasters = {name: sources.aligned(name, cells) for name in self._bands}
         self.striped = any(sources.raster(name).striped for name in self._bands)
 
     def _add_raster(self, attribute: RasterAttribute, cells: Cells, sources: Sources) -> None:
         surface, own = _surface(attribute, cells, sources)
         plain = type(attribute) is Band
         for name, band in attribute.inputs if attribute.blanks_map else ():
-            wanted = sources.band(name, band).number, attribute.categorical or not plain
+            wanted = sources.band(name, band).number, plain and attribute.holds_categories
             if wanted not in self._bands.setdefault(name, []):
                 self._bands[name].append(wanted)
             if plain:
                 self._plain[attribute.name] = name, wanted
         if not plain:
-            self._readers[attribute.name] = _resampled(surface, own, cells)
+            self._readers[attribute.name] = _resampled(attribute, surface, own, cells)
 
     def _read_bands(self, window: Window) -> dict[tuple[str, tuple[int, bool]], Column]:
         return {

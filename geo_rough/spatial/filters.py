@@ -94,9 +94,13 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " ").strip())
 
 
-def field_of(layer: Layer, name: str) -> Column:
-    """A field by its name in any case. Text is tidied, and blank is missing."""
-    column = layer.column(find_name(name, layer.fields, "field", layer.name))
+def field_of(layer: Layer, name: str, *, text: bool = False) -> Column:
+    """A field by its name in any case. Text is tidied, and blank is missing.
+
+    With `text`, a field that has no declared type is not read as numbers.
+    """
+    name = find_name(name, layer.fields, "field", layer.name)
+    column = layer.text(name) if text else layer.column(name)
     values = column.categories or ()
     trimmed = tuple(tidy(value) or None if isinstance(value, str) else value for value in values)
     return column if trimmed == values else column.recoded(trimmed)

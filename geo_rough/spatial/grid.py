@@ -102,6 +102,16 @@ class Grid:
         return a * e - b * d
 
     @property
+    def cell_area(self) -> float:
+        """In the units of its CRS."""
+        return abs(self._determinant)
+
+    @property
+    def is_upright(self) -> bool:
+        """Whether x follows from the column alone, and y from the row."""
+        return self.transform[1] == self.transform[3] == 0
+
+    @property
     def window(self) -> Window:
         return Window(0, 0, self.height, self.width)
 

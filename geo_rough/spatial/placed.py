@@ -11,7 +11,11 @@ from ..errors import InputError
 from .backend import Backend, Layer, PointMap, RasterData, Shapes
 from .filters import field_of, select
 from .grid import Bounds, Grid, Window, extent_text, points_over
-from .ground import Ground, cell_centres, lattice_step, point_map
+from .ground import Ground, cell_centres, lattice_step
+from .longitudes import turns_onto, unbroken_map
+
+_TILES = ", or give tiles of one scene as one glob or virtual raster"
+_ROUNDING = 1e-9
 
 
 class Features:
@@ -36,8 +40,8 @@ class Features:
     def take(self, chosen: Array) -> Features:
         return Features(self.backend, self.layer, self.rows[chosen])
 
-    def column(self, field: str) -> Column:
-        column = field_of(self.layer, field)
+    def column(self, field: str, *, text: bool = False) -> Column:
+        column = field_of(self.layer, field, text=text)
         return column if len(self) == len(self.layer) else column.take(self.rows)
 
     @cached_property
@@ -71,9 +75,17 @@ class Features:
         ground.check_size()
         return ground
 
-    def in_crs(self, crs: str | None) -> Shapes:
-        project = point_map(self.backend, self.crs, crs)
-        return self.shapes if project is None else self._moved(project)
+    def beside(self, others: Features) -> Shapes:
+        """Return the shapes in another layer's CRS, with longitudes written as that one's are."""
+        project = unbroken_map(self.backend, self.crs, others.crs, self.bounds)
+        turn = self._turns_onto(project, others.crs, others.bounds)[0]
+        if project is None and not turn:
+            return self.shapes
+        return self._moved(_turned(project, turn))
+
+    def _turns_onto(self, project: PointMap | None, crs: str | None, bounds: Bounds) -> list[float]:
+        x, _ = _turned(project, 0)(*points_over(self.bounds))
+        return turns_onto(self.backend, crs, x, bounds)
 
     def on_ground(self, ground: Ground | None = None) -> Shapes:
         ground = ground or self.ground
@@ -82,12 +94,19 @@ class Features:
             self._measured[ground.crs] = self.shapes if project is None else self._moved(project)
         return self._measured[ground.crs]
 
-    def in_cells(self, grid: Grid) -> Shapes:
-        """In fractional columns and rows. Shapes that the grid's CRS cannot hold become null."""
-        project = point_map(self.backend, self.crs, grid.crs)
-        return self.shapes.mapped(
-            lambda x, y: grid.to_cells(*(project(x, y) if project else (x, y)))
-        )
+    def in_cells(self, grid: Grid) -> list[Shapes]:
+        """Return the shapes in fractional columns and rows, null where the CRS cannot hold them.
+
+        There is one copy, or two where the features lie across the seam of a global raster.
+        """
+        if (self.shapes.dimensions() < 0).all():
+            return [self.shapes]
+        project = unbroken_map(self.backend, self.crs, grid.crs, self.bounds)
+
+        def copy(turn: float) -> Shapes:
+            return self.shapes.mapped(lambda x, y: grid.to_cells(*_turned(project, turn)(x, y)))
+
+        return list(map(copy, self._turns_onto(project, grid.crs, grid.bounds)))
 
     def _moved(self, project: PointMap) -> Shapes:
         moved = self.shapes.mapped(project)
@@ -122,16 +141,26 @@ class Cells:
 
     def hectares(self) -> Array:
         """The area of a cell in each row, or just one where they are all the same."""
-        widths, heights = self.ground.cell_sizes(self.grid, np.arange(self.grid.height))
-        areas: Array = widths * heights / 1e4
+        areas = self.ground.cell_areas(self.grid, np.arange(self.grid.height)) / 1e4
         return areas if np.ptp(areas) else areas[:1]
 
-    def centres(self, window: Window, project: PointMap | None) -> tuple[Array, Array]:
-        step = lattice_step(self.cell_metres) if project else 1
+    def centres(
+        self, window: Window, project: PointMap | None, *, exact: bool = False
+    ) -> tuple[Array, Array]:
+        step = lattice_step(self.cell_metres) if project and not exact else 1
         return cell_centres(self.grid, window, project, step)
 
     def on_ground(self, window: Window) -> tuple[Array, Array]:
         return self.centres(window, self.ground.projection(self.crs))
+
+
+def _turned(project: PointMap | None, turn: float) -> PointMap:
+    def turned(x: Array, y: Array) -> tuple[Array, Array]:
+        if project:
+            x, y = project(x, y)
+        return x + turn if turn else x, y
+
+    return turned
 
 
 def check_crs(rows: Features | Cells, source: Features | Cells) -> None:
@@ -154,17 +183,22 @@ def misses(rows: Features | Cells, source: Features | Cells) -> str:
     return (
         f"{rows.name} ({extent_text(rows.bounds)}) does not overlap {source.name} "
         f"({extent_text(source.bounds)}); check that both cover one place and have the right CRS"
+        + (_TILES if isinstance(rows, Cells) and isinstance(source, Cells) else "")
     )
 
 
 def overlaps(rows: Features | Cells, source: Features | Cells) -> bool:
-    """Whether the extents may meet, seen from either CRS."""
+    """Whether the extents may meet, seen from either CRS. Two grids must do more than touch."""
+    of_grids = isinstance(rows, Cells) and isinstance(source, Cells)
     for one, other in ((rows, source), (source, rows)):
-        x, y = points_over(one.bounds)
-        if project := point_map(one.backend, one.crs, other.crs):
-            x, y = project(x, y)
+        project = unbroken_map(one.backend, one.crs, other.crs, one.bounds)
+        x, y = _turned(project, 0)(*points_over(one.bounds))
         x, y = x[np.isfinite(x)], y[np.isfinite(x)]
+        if not len(x):
+            continue
         west, south, east, north = other.bounds
-        if len(x) and x.min() <= east and x.max() >= west and y.min() <= north and y.max() >= south:
+        x = x + turns_onto(one.backend, other.crs, x, other.bounds)[0]
+        shared = min(east - x.min(), x.max() - west, north - y.min(), y.max() - south)
+        if shared >= (_ROUNDING * (east - west) if of_grids else 0):
             return True
     return False

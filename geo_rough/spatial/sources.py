@@ -1,12 +1,17 @@
 """Source names bound to data, each opened once and only when it is needed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
-from ..errors import InputError, counted, find_name, listing, warn
+from ..core.classes import Classes
+from ..errors import InputError, find_name, warn
 from .backend import Backend, BandInfo, Layer, RasterData
+from .band_names import same_band
+from .containers import raster_in_package
 from .grid import Grid
-from .placed import Features
+from .placed import Cells, Features
 from .rasters import AlignedRaster
+from .recoding import in_codes_of
 
 
 def as_layer(data: Layer | RasterData, role: str) -> Layer:
@@ -23,22 +28,30 @@ def as_raster(data: Layer | RasterData, role: str) -> RasterData:
     return data
 
 
-def all_named(bands: Sequence[str]) -> bool:
-    return all(bands) and len(set(bands)) == len(bands)
+@dataclass(frozen=True)
+class Trained:
+    """What a raster was like when a model was fitted."""
+
+    bands: Sequence[str] = ()
+    classes: Classes | None = None
+    bad_bands: Sequence[int] | None = None
+    """Their positions, from 1. None where the raster is still the same one."""
 
 
 class Sources:
-    """`trained_bands` holds the band names that each raster had when a model was fitted."""
+    """Opens each source so that its bands and classes mean what they did in training."""
 
     def __init__(
         self,
         backend: Backend,
         references: Mapping[str, object],
-        trained_bands: Mapping[str, Sequence[str]] | None = None,
+        trained: Mapping[str, Trained] | None = None,
     ) -> None:
-        self.backend, self.references = backend, dict(references)
-        self._trained_bands = trained_bands or {}
+        self.backend = backend
+        self.references = dict(references)
+        self.trained = trained or {}
         self._stand_ins: dict[int, Layer | RasterData] = {}
+        self._rasters: dict[str, RasterData] = {}
         self._aligned: dict[tuple[int, Grid], AlignedRaster] = {}
         self._selections: dict[tuple[int, str | None], Features] = {}
 
@@ -47,41 +60,48 @@ class Sources:
         return self._stand_ins.get(id(data), data)
 
     def replacing(self, data: Layer | RasterData, stand_in: Layer | RasterData) -> "Sources":
-        other = Sources(self.backend, self.references, self._trained_bands)
+        other = Sources(self.backend, self.references, self.trained)
         other._stand_ins[id(data)] = stand_in
         return other
 
     def raster(self, name: str) -> RasterData:
-        return as_raster(self.open(name), f"the source {name!r}")
+        if name not in self._rasters:
+            self.references[name] = raster_in_package(self.references[name])
+            raster = as_raster(self.open(name), f"the source {name!r}")
+            classes = self.trained.get(name, Trained()).classes
+            if classes is not None:
+                raster = in_codes_of(raster, classes, f"the model's {name!r}")
+            self._rasters[name] = raster
+        return self._rasters[name]
 
-    def aligned(self, name: str, grid: Grid) -> AlignedRaster:
+    def in_order(self, used: Collection[str]) -> list[str]:
+        """Return some source names in order. The first raster among them gives the grid."""
+        return [name for name in self.references if name in used]
+
+    def aligned(self, name: str, cells: Cells) -> AlignedRaster:
         raster = self.raster(name)
-        if (id(raster), grid) not in self._aligned:
-            self._aligned[id(raster), grid] = AlignedRaster(self.backend, raster, grid)
-        return self._aligned[id(raster), grid]
+        if (id(raster), cells.grid) not in self._aligned:
+            self._aligned[id(raster), cells.grid] = AlignedRaster(raster, cells)
+        return self._aligned[id(raster), cells.grid]
 
     def band(self, name: str, band: int | str) -> BandInfo:
-        """The band that a number or name meant in training: by name where both files have names."""
+        """Return the band that a number or name meant in training."""
         raster = self.raster(name)
-        now = [info.name for info in raster.bands]
-        then = list(self._trained_bands.get(name) or now)
+        trained = self.trained.get(name, Trained())
+        names = list(trained.bands or (info.name for info in raster.bands))
         if isinstance(band, str):
-            band = then.index(find_name(band, filter(None, then), "band", raster.name)) + 1
-        if not 1 <= band <= len(then):
-            raise InputError(f"{raster.name} has no band {band}; it has {len(then)}")
-        if now != then and all_named(now) and all_named(then) and len(now) + len(then) > 2:
-            return raster.bands[now.index(find_name(then[band - 1], now, "band", raster.name))]
-        if len(now) != len(then):
+            band = names.index(find_name(band, filter(None, names), "band", raster.name)) + 1
+        if not 1 <= band <= len(names):
+            raise InputError(f"{raster.name} has no band {band}; it has {len(names)}")
+        info = same_band(raster, names, band - 1, f"the model's {name!r}")
+        if names[band - 1] and not info.name and len(names) > 1:
+            warn(f"{raster.name} lacks band names of the model, so those bands are taken in order")
+        if info.bad and trained.bad_bands is not None and band not in trained.bad_bands:
             raise InputError(
-                f"{raster.name} has {counted(len(now), 'band')}, but the model's {name!r} had "
-                f"{len(then)}; give a raster with the same bands"
+                f"{raster.name} lists band {info.number} as bad, but the rules use it; "
+                "fit the model again without that band"
             )
-        if now != then and any(then):
-            warn(
-                f"{raster.name} lacks the band names {listing(then)}, "
-                "so its bands are taken in order"
-            )
-        return raster.bands[band - 1]
+        return info
 
     def features(self, source: str | Layer, where: str | None) -> Features:
         layer = (

@@ -63,23 +63,26 @@ def map_members(
 
     A polygon too small to hold a cell's centre gets the cell underneath it.
     """
-    footprints = Footprints(features.in_cells(grid))
-    dimensions = footprints.shapes.dimensions()
+    copies = [Footprints(shapes) for shapes in features.in_cells(grid)]
+    dimensions = copies[0].shapes.dimensions()
     spread = np.flatnonzero(dimensions > 0)
     without_cells = dimensions >= 0
 
-    def burned(tile: tuple[Window, Array]) -> list[Part]:
-        owners, rows, cols = footprints.members(*tile)
+    def burned(tile: tuple[Footprints, Window, Array]) -> list[Part]:
+        footprints, window, near = tile
+        owners, rows, cols = footprints.members(window, near)
         without_cells[owners] = False
         return [work(owners, rows, cols)] if len(owners) else []
 
     tiles = []
-    for strip in grid.window.tiles(TILE[0], grid.width):
-        if len(near := footprints.near(strip, spread)):
-            tiles += [(tile, near) for tile in strip.tiles(*TILE)]
+    for footprints in copies:
+        for strip in grid.window.tiles(TILE[0], grid.width):
+            if len(near := footprints.near(strip, spread)):
+                tiles += [(footprints, tile, near) for tile in strip.tiles(*TILE)]
     for parts in progress.track("Reading cells", map_threads(burned, tiles), len(tiles)):
         yield from parts
-    owners, rows, cols = footprints.underneath(np.flatnonzero(without_cells), grid.window)
+    small = np.flatnonzero(without_cells)
+    owners, rows, cols = np.hstack([each.underneath(small, grid.window) for each in copies])
     groups = by_tile(rows, cols)
     done = map_threads(lambda group: work(owners[group], rows[group], cols[group]), groups)
     yield from progress.track("Reading cells", done, len(groups))

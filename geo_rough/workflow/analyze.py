@@ -11,6 +11,7 @@ from ..core.table import KnowledgeTable
 from ..core.wang_bian import seven_steps
 from ..errors import InputError, LimitError, warn
 from ..present.analysis_text import analysis_text
+from ..present.summaries import printable
 from ..progress import SILENT, Progress
 from .analyze_ordered import OrderedAnalysis, analyze_ordered
 from .tabulate import Tabulated
@@ -52,7 +53,7 @@ class Analysis:
     wang_bian: dict[str, Any] | None
 
     def __repr__(self) -> str:
-        return analysis_text(vars(self))
+        return printable(analysis_text(vars(self)))
 
 
 def granular(tabulated: Tabulated) -> tuple[KnowledgeTable, dict[str, Bins]]:

@@ -12,6 +12,7 @@ from ..core.dominance import Dominance, with_criteria
 from ..core.table import KnowledgeTable
 from ..errors import LimitError, warn
 from ..present.analysis_text import ordered_analysis_text
+from ..present.summaries import printable
 from ..progress import Progress
 from .tabulate import Tabulated
 
@@ -33,7 +34,7 @@ class OrderedAnalysis:
     """The rows that break dominance, the worst first. A row's number starts at 1."""
 
     def __repr__(self) -> str:
-        return ordered_analysis_text(vars(self))
+        return printable(ordered_analysis_text(vars(self)))
 
 
 def dominance_of(

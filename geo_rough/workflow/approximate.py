@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from ..core.approximations import lower, upper
-from ..core.columns import Array, Category, Column, count_pairs, look_up, spell
+from ..core.columns import Array, Category, Column, count_pairs, look_up
 from ..core.discretize import for_exact_methods
 from ..core.granule_index import GranuleIndex
 from ..core.scales import scale_of
-from ..errors import InputError, find_name
+from ..errors import InputError
 from ..present import qml
 from ..present.expressions import constant
 from ..present.legends import Entry, class_colours
@@ -22,9 +22,11 @@ from ..spatial.grid import Window
 from ..spatial.masks import Mask
 from ..spatial.placed import Features
 from .fields import on_scales, without_results
+from .layer_formats import LAYER_SUFFIXES
+from .layer_output import write_layer
 from .map_writer import MapCells, map_target, write_maps
 from .maps import MapStyle
-from .outputs import LAYER_SUFFIXES, check_output, write_layer
+from .outputs import check_output
 from .styles import dimension_of
 from .tabulate import Tabulated
 
@@ -44,7 +46,7 @@ class Approximated:
         self._index = GranuleIndex(self._scales, table.columns)
         shape = int(self._index.granules.max()) + 1, len(table.classes)
         counts = count_pairs(self._index.granules, table.outcomes(), shape, table.counts)
-        names = [tabulated.names.get(each, spell(each)) for each in table.classes]
+        names = tabulated.legend.titles
         entries = list(map(Entry, (f"lower: {name}" for name in names), class_colours(names)))
         sizes = counts.sum(axis=1)
         if label is None:
@@ -52,11 +54,7 @@ class Approximated:
             region = np.where(lower(inside, sizes, beta), counts.argmax(axis=1), len(entries))
             self.entries = [*entries, _BOUNDARY, _UNSEEN]
         else:
-            codes = dict(
-                zip([*map(spell, table.classes), *names], [*range(shape[1])] * 2, strict=True)
-            )
-            code = codes[find_name(spell(label), codes, "class", "the table")]
-            inside = counts[:, code]
+            inside = counts[:, tabulated.legend.position(label, "the table")]
             region = 2 - upper(inside, sizes, beta).astype(int) - lower(inside, sizes, beta)
             self.entries = [Entry("lower", (33, 102, 172)), _BOUNDARY, _NEGATIVE, _UNSEEN]
         self.region: Array = np.append(region, len(self.entries) - 1)
@@ -101,7 +99,7 @@ def approximate_layer(
     dimension, layer = dimension_of(layer), without_results(layer)
     style = None if dimension is None else qml.rule_based(groups, dimension)
     if output is not None:
-        target = check_output(output, LAYER_SUFFIXES, backend.opened())
+        target = check_output(output, LAYER_SUFFIXES, backend.inputs())
         write_layer(backend, target, layer, fields, style=style)
     return Regions(layer, fields, style)
 

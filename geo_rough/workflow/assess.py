@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..core.classes import Classes
 from ..core.columns import Category
 from ..core.measures import Confusion
-from ..core.rules import RuleSet
 from ..core.search import least_support
 from ..core.settings import Settings
 from ..errors import InputError
@@ -20,7 +20,7 @@ from .classify_raster import classify_raster
 from .folds import FOLDS, Folds, make_folds
 from .model import Model
 from .predictions import cross_validate
-from .results import Result, scored_class
+from .results import Result
 from .tabulate import Tabulated
 
 SWEPT_BETAS, SWEPT_SUPPORTS = (0.02, 0.05, 0.1, 0.2), (1, 3, 10, 30)
@@ -38,13 +38,13 @@ class Validation:
             raise InputError("cross-validation needs 2 folds or more, and blocks above 0 m")
 
 
-def event_class(rules: RuleSet, asked: Category | None, totals: Sequence[int]) -> list[int]:
+def event_class(classes: Classes, asked: Category | None, totals: Sequence[int]) -> list[int]:
     """The class to score: the one asked for, or of two the event, which is else the rarer."""
     if asked is not None:
-        return [scored_class(rules, asked)]
-    if len(rules.classes) != 2:
+        return [classes.position(asked, "the model")]
+    if len(classes) != 2:
         return []
-    words = [name.casefold() for name in rules.class_names]
+    words = [name.casefold() for name in classes.names]
     known = [
         words.index(word)
         for word in ("event", "true", "yes", "1")
@@ -57,7 +57,7 @@ def survey(
     backend: Backend, model: Model, job: Classification, score: Category | None, progress: Progress
 ) -> Result:
     """A model's areas and pictures, with no file written."""
-    scored = event_class(model.rules, score, model.rules[0].totals)
+    scored = event_class(model.rules.legend, score, model.rules[0].totals)
     job = replace(job, survey=True, score=model.rules.classes[scored[0]] if scored else None)
     if job.layer is None:
         return classify_raster(backend, model, job, progress)
@@ -111,15 +111,14 @@ def validated(
     """Cross-validate now. The assessment follows, once the map has been surveyed."""
     tabulated.check_ordered([*settings.gain, *settings.cost])
     table, folds = tabulated.table, make_folds(backend, tabulated, asked.folds, asked.block_size)
-    labels = RuleSet((), table.classes, {}, 0, names=tabulated.class_names)
-    scored = event_class(labels, asked.score, np.bincount(table.outcomes()).tolist())
+    scored = event_class(tabulated.legend, asked.score, np.bincount(table.outcomes()).tolist())
     ((found, _),) = cross_validate(backend, tabulated, folds, [settings], scored, progress)
     sweep = _sweep(backend, tabulated, folds, settings, progress) if asked.sweep else []
 
     def assessment(mapped: Result | None) -> Assessment:
         measured = assessment_of(
             found.take(folds.fold >= 0),
-            labels.class_names,
+            tabulated.legend.names,
             folds.method,
             reasons={code: f"not validated: {why}" for code, why in folds.unvalidated.items()},
             mapped=mapped,

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..core.classes import Classes
 from ..core.columns import Array
 from ..core.deciding import REGION_NAMES, REGIONS
 from ..core.measures import Confusion, area_adjusted, auc, roc_curve
@@ -14,7 +15,7 @@ from ..core.scoring import STEPS
 from ..errors import listing, warn
 from ..present.assessment_text import assessment_text
 from ..present.qml import CERTAINTY_STEPS
-from ..present.summaries import without_nan
+from ..present.summaries import printable, without_nan
 from .predictions import Predictions
 from .results import Result
 from .zones import Zones
@@ -51,7 +52,7 @@ class Assessment:
     predictions: Predictions | None = None
 
     def __repr__(self) -> str:
-        return assessment_text(self.to_dict())
+        return printable(assessment_text(self.to_dict()))
 
     def to_dict(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(Assessment)[:-1]}
@@ -160,10 +161,16 @@ def assessment_of(
     probability_sample: bool = False,
 ) -> Assessment:
     """`reasons` says why a class has no rows here. `mapped` is the survey of the whole map."""
-    confusion, right = (
-        Confusion.of(found.truth, found.classes, len(names)),
-        found.truth == found.classes,
-    )
+    distinct, positions = Classes(tuple(range(len(names))), tuple(names)).distinct()
+    names = distinct.names
+    found = found.merged(positions)
+    reasons = {
+        place: reasons[code]
+        for code, place in enumerate(positions)
+        if code in reasons and not (found.truth == place).any()
+    }
+    confusion = Confusion.of(found.truth, found.classes, len(names))
+    right = found.truth == found.classes
     hectares = mapped.hectares if mapped else {}
     classes = [
         {"class": name, "rows": int(confusion.true[code])}

@@ -12,6 +12,7 @@ from ..core.discretize import Bins, for_exact_methods
 from ..core.table import KnowledgeTable
 from ..errors import InputError
 from ..progress import SILENT, Progress, map_threads
+from ..references import absolute
 from ..spatial.backend import Backend
 from ..spatial.evaluate import CellColumns
 from ..spatial.grid import Grid, Window
@@ -20,7 +21,6 @@ from ..spatial.masks import Mask
 from ..spatial.placed import Cells
 from ..spatial.sources import Sources, as_raster
 from ..spatial.zonal import TILE
-from .binding import absolute
 from .spreading import Spread
 from .tabulate import Tabulated
 from .training import with_bins

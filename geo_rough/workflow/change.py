@@ -1,6 +1,7 @@
 """The `change` job: rules for each transition between two maps, and maps of their potential."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from ..core.classes import Classes
 from ..core.classifier import Classifier
-from ..core.columns import Array, Category, Column, count_pairs, look_up, spell
+from ..core.columns import Array, Category, Column, count_pairs, look_up
 from ..core.measures import auc
 from ..core.rules import CategoryScale
 from ..core.scoring import STEPS
 from ..core.settings import Settings
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..present.summaries import percent, summary_text, table_text, without_nan
 from ..progress import SILENT, Progress, map_threads
 from ..spatial.backend import Backend
@@ -23,8 +25,8 @@ from ..spatial.grid import Window
 from ..spatial.kinds import Band, ClassDistance
 from ..spatial.masks import Mask
 from ..spatial.placed import Cells
+from ..spatial.recoding import classes_of, in_codes_of, without_unclassified
 from ..spatial.sources import as_raster
-from .finished_map import raster_names
 from .fit import fit
 from .folds import make_folds
 from .grids import map_cells
@@ -78,29 +80,53 @@ class Changed:
         return {key: value for key, value in vars(self).items() if key not in ("model", "paths")}
 
 
-def _training(backend: Backend, asked: Change, progress: Progress) -> Tabulated:
-    raster = as_raster(backend.open(asked.before, "the earlier map"), "the earlier map")
-    as_raster(backend.open(asked.drivers.layer, "the later map"), "the later map")
-    cells: dict[Category, int] = {}
-    for tally in LabelRaster(raster, Cells.of(backend, raster), None).count(progress):
-        cells |= {label: cells.get(label, 0) + count for label, count in tally.items()}
-    names: dict[Category, str] = {**raster_names(asked.before), **asked.names}  # type: ignore[dict-item]
-    commonest = sorted(sorted(cells, key=lambda label: -cells[label])[:_MOST_DISTANCES], key=float)
-    attributes = [
-        Band(BEFORE, BEFORE, categorical=True),
-        *(
-            ClassDistance(f"to_{names.get(c, spell(c))}", BEFORE, value=(float(c),))
-            for c in commonest
-        ),
-        *asked.drivers.attributes,
+def _shared_legend(earlier: Classes, later: Classes, asked: Change) -> Classes:
+    """Return the classes in whose codes both maps are read. With none, they share their codes."""
+    if any(position is not None for position in earlier.positions_in(later)):
+        return later.distinct()[0]
+    if not asked.names and ((earlier and later) or earlier.numbered or later.numbered):
+        raise InputError(
+            f"the maps have other legends: the earlier has {listing(earlier.names) or 'no names'}, "
+            f"and the later {listing(later.names) or 'no names'}; if a code means the same in "
+            "both, name the codes with --class-name CODE=NAME"
+        )
+    return Classes()
+
+
+def _training(backend: Backend, asked: Change, progress: Progress) -> tuple[Tabulated, Classes]:
+    """Return the table, and the legend that both maps are read in."""
+    before = as_raster(backend.open(asked.before, "the earlier map"), "the earlier map")
+    after = as_raster(backend.open(asked.drivers.layer, "the later map"), "the later map")
+    later = classes_of(without_unclassified(after))
+    legend = _shared_legend(classes_of(without_unclassified(before)), later, asked)
+    before = in_codes_of(before, legend, after.name)
+    names = {**later.name_of, **classes_of(before).name_of, **asked.names}
+    cells: Counter[Category] = Counter()
+    for tally in LabelRaster(before, Cells.of(backend, before), None).count(progress):
+        cells.update(tally)
+    commonest = sorted((label for label, _ in cells.most_common(_MOST_DISTANCES)), key=float)
+    titles = Classes.named(tuple(commonest), names).titles
+    distances = [
+        ClassDistance(f"to_{title}", BEFORE, value=(float(code),))
+        for code, title in zip(commonest, titles, strict=True)
     ]
-    sources = {**asked.drivers.sources, BEFORE: asked.before}
-    rows = tabulate(
-        backend, replace(asked.drivers, attributes=attributes, sources=sources), progress
+    training = replace(
+        asked.drivers,
+        attributes=[Band(BEFORE, BEFORE, categorical=True), *distances, *asked.drivers.attributes],
+        sources={**asked.drivers.sources, BEFORE: asked.before},
+        legends={BEFORE: legend},
     )
-    known = np.flatnonzero(~rows.table.columns[BEFORE].missing)
-    named = {label: names.get(label, spell(label)) for label in rows.table.classes} if names else {}
-    return replace(rows, table=rows.table.take(known), names=named)
+    rows = tabulate(backend, training, progress)
+    table = rows.table.take(np.flatnonzero(~rows.table.columns[BEFORE].missing))
+    positions = rows.legend.positions_in(legend)
+    labels = [
+        label if position is None else legend.labels[position]
+        for label, position in zip(table.classes, positions, strict=True)
+    ]
+    # A class that has gone altogether is still one that cells changed from.
+    decision = Column.coded(table.outcomes(), [*labels, *(table.columns[BEFORE].categories or ())])
+    rows = replace(rows, table=replace(table, decision=decision), names=names)
+    return rows, classes_of(before) if legend else legend
 
 
 def _before(classes: tuple[Category, ...], columns: Mapping[str, Column]) -> Array:
@@ -177,7 +203,7 @@ def _write_potential(
     scorers = {end: classifier.scorer(end) for _, end in pairs}
     styles = {"potential": score_style("Potential for any change", max(tops.values()))}
     for pair in pairs:
-        start, end = (rules.class_names[code] for code in pair)
+        start, end = (rules.legend.titles[code] for code in pair)
         words = "_to_".join(re.sub(r"\W+", "_", name) for name in (start, end))
         styles[words if words not in styles else f"{words}_{len(styles)}"] = score_style(
             f"Potential for {start} to {end}", tops[pair]
@@ -206,21 +232,44 @@ def _write_potential(
     return dict(zip((style.title for style in styles.values()), paths, strict=True))
 
 
+def _with_legend(model: Model, rows: Tabulated, legend: Classes) -> Model:
+    """Return the model with the classes' names in its rules, and the legend of its earlier map."""
+    scales = dict(model.rules.scales)
+    scale = scales[BEFORE]
+    if rows.names and isinstance(scale, CategoryScale):
+        scales[BEFORE] = replace(scale, labels=Classes.named(scale.categories, rows.names).titles)
+    sources = {**model.sources, BEFORE: replace(model.sources[BEFORE], classes=legend)}
+    return replace(model, rules=replace(model.rules, scales=scales), sources=sources)
+
+
+def _observed(third: Tabulated, model: Model) -> Array:
+    """Return the third map's classes as the model's positions. Any others lie past them all."""
+    legend = model.sources[BEFORE].classes or Classes()
+    own = third.legend if legend and third.names else Classes(third.table.classes)
+    known = Classes.named(model.rules.classes, legend.name_of, numbered=legend.numbered)
+    positions = own.positions_in(known)
+    if all(position is None for position in positions):
+        raise InputError(
+            f"the third map has another legend: its classes are {listing(own.names)}, but the "
+            f"others' are {listing(known.names)}; give them the same names"
+        )
+    recode = [len(known) if position is None else position for position in positions]
+    return np.asarray(np.array(recode)[third.table.outcomes()])
+
+
 def model_change(
     backend: Backend, asked: Change, settings: Settings, progress: Progress = SILENT
 ) -> Changed:
     """The potentials are for the time after the later map."""
+    if settings.ensemble or settings.method != "covering" or settings.gain or settings.cost:
+        raise InputError(
+            "change learns one list of rules: it takes no ensemble, method or criteria"
+        )
     map_target(asked.output)
-    rows, settings = (
-        _training(backend, asked, progress),
-        replace(settings, given=BEFORE, balance=True),
-    )
-    rates, model = _rates(rows), fit(rows, settings, progress)
-    scale = model.rules.scales[BEFORE]
-    if rows.names and isinstance(scale, CategoryScale):
-        labels = tuple(rows.names.get(code, spell(code)) for code in scale.categories)
-        scales = {**model.rules.scales, BEFORE: replace(scale, labels=labels)}
-        model = replace(model, rules=replace(model.rules, scales=scales))
+    rows, legend = _training(backend, asked, progress)
+    settings = replace(settings, given=BEFORE, balance=True)
+    rates = _rates(rows)
+    model = _with_legend(fit(rows, settings, progress), rows, legend)
     onward = rebind(
         backend, model, Rebinding({BEFORE: asked.drivers.layer}, keep=list(model.sources))
     )
@@ -232,15 +281,13 @@ def model_change(
         method = f"by {folds.method}"
     else:
         third = Training(asked.check, mask=asked.drivers.mask, sample=10 * asked.drivers.sample)
-        tested = retabulate(backend, model, onward, third, progress, reference=True).table
-        truth = CategoryScale(classes).bins(tested.decision or Column(np.zeros(0)))
-        found, method = (
-            Predictions.none(truth, ends),
-            "on the change from the later map to the third",
-        )
+        checked = retabulate(backend, model, onward, third, progress, reference=True)
+        tested = checked.table
+        found = Predictions.none(_observed(checked, model), ends)
+        method = "on the change from the later map to the third"
         found.fill(slice(None), model.rules, tested.columns)
     before = _before(classes, tested.columns)
-    judged = _judged(found, before, rates, model.rules.class_names)
+    judged = _judged(found, before, rates, model.rules.legend.titles)
     tops = {(start, end): _ramp_top(found.scores[end][before == start]) for start, end in rates}
     paths = _write_potential(backend, model, onward, asked, tops, progress)
     return Changed(model, method, **judged, paths=paths)

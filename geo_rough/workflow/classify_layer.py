@@ -7,18 +7,22 @@ import numpy as np
 
 from ..core.columns import Column
 from ..core.deciding import REGIONS
+from ..core.rules import NumericScale
 from ..errors import InputError
 from ..present.qml import rule_based
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend, Layer
 from ..spatial.evaluate import feature_columns
+from ..spatial.kinds import Field
 from ..spatial.masks import Mask
 from ..spatial.placed import Features
 from ..spatial.sources import as_layer
 from .classification import Classification
 from .fields import without_results
+from .layer_formats import LAYER_SUFFIXES
+from .layer_output import write_layer
 from .model import Model
-from .outputs import LAYER_SUFFIXES, check_output, write_layer
+from .outputs import check_output
 from .rebinding import rebind
 from .results import Decided, Result, Run
 from .styles import dimension_of, result_legend
@@ -47,7 +51,7 @@ def classify_layer(
             f"to map another raster, give it as --raster {data.name}"
         )
     layer, bound = as_layer(data, "LAYER"), rebind(backend, model, job.rebinding)
-    inputs = [job.layer, job.mask, *bound.sources.references.values()]
+    inputs = [job.mask, *backend.inputs()]
     target = None if job.output is None else check_output(job.output, LAYER_SUFFIXES, inputs)
     features, run, wanted = (
         Features(backend, layer),
@@ -60,13 +64,19 @@ def classify_layer(
     )
     decided.outcome[decided.outcome == run.skipped] = run.nothing
     zones = None if decided.score is None else Zones.of(job.zones, decided.score)
-    fields, layer = result_fields(run, decided, wanted, zones), without_results(layer)
+    fields = result_fields(run, decided, wanted, zones)
+    quantities = [
+        each.field or each.name
+        for each in bound.attributes
+        if isinstance(each, Field) and isinstance(model.rules.scales[each.name], NumericScale)
+    ]
+    layer = without_results(layer, quantities)
     dimension = dimension_of(layer)
     legend = result_legend(model.rules, wanted, zones)
     style = None if dimension is None else rule_based(legend, dimension)
     if target:
         # Only now is it known which files lie behind every virtual source.
-        check_output(target, (), backend.opened())
+        check_output(target, (), backend.inputs())
         progress.report("Writing", 0.0)
         write_layer(backend, target, layer, fields, style=style)
         progress.report("Writing", 1.0)

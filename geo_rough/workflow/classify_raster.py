@@ -7,7 +7,7 @@ from functools import partial
 
 from ..core.columns import Array
 from ..errors import warn
-from ..progress import SILENT, Progress, map_threads
+from ..progress import SILENT, Progress, ended, map_threads
 from ..spatial.backend import Backend
 from .classification import Classification
 from .map_writer import map_target, write_maps
@@ -35,19 +35,19 @@ def classify_raster(
         if spread:
             sent, asked = portable(model, job, tiler)
             done = spread(partial(Tiler, model=sent, job=asked), tiler.windows)
-        for tiled, window in zip(done, tiler.windows, strict=True):
-            tally.add(tiled.tally)
-            if thumbnails:
-                thumbnails.add(window, tiled.arrays)
-            yield [tiled.arrays[content] for content in tiler.contents]
+        with ended(done):
+            for tiled, window in zip(done, tiler.windows, strict=True):
+                tally.add(tiled.tally)
+                if thumbnails:
+                    thumbnails.add(window, tiled.arrays)
+                yield [tiled.arrays[content] for content in tiler.contents]
 
     paths = []
     if target:
         styles = {content: tiler.styles[content] for content in tiler.contents}
+        grid = tiler.cells.grid
         paths = write_maps(
-            *(backend, tiler.cells.grid, target, styles, tiler.windows, tiles(), progress),
-            inputs=tiler.bound.sources.references.values(),
-            cog=job.cog,
+            backend, grid, target, styles, tiler.windows, tiles(), progress, cog=job.cog
         )
     else:
         deque(progress.track("Classifying", tiles(), len(tiler.windows)), 0)

@@ -1,16 +1,18 @@
 """Which of a layer's fields are worth learning from, and what is suspect about a column."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from ..core.columns import Column, count_pairs, dense_codes, number_in, spell
+from ..core.cells import tidy_cell
+from ..core.columns import Column, count_pairs, number_in, spell
 from ..core.rules import NumericScale, Scale
 from ..core.table import KnowledgeTable
 from ..errors import InputError, listing, note, warn
 from ..spatial.backend import Layer
 from ..spatial.filters import field_of
+from .identifiers import is_coordinate, is_identifier
 
 RESULT_FIELDS = tuple(
     f"gr_{content}"
@@ -18,17 +20,6 @@ RESULT_FIELDS = tuple(
         *("class", "name", "cf", "rule", "region", "member"),
         *("lower", "upper", "conflict", "conflic", "score", "zone"),
     )
-)
-_ALWAYS_ID = re.compile(
-    r"(ogc_)?fid|objectid(_\d+)?|oid_?|gid|(global|uu|gu)id|unnamed: \d+", re.IGNORECASE
-)
-_LIKE_ID = re.compile(
-    r"(?i:(.*[\W_])?(id|no|nr|index|key|pin|apn)|(parcel|plot|row|osm|point).?(id|num\w*))|.*[a-z]I[Dd]"
-)
-_ALWAYS_COORDINATE = re.compile(
-    r"lon|lng|lat|longitude|latitude|easting|northing|[xy][ _]?coord\w*"
-    r"|(coords?|point|utm|centroid)[ _.]?[xy]",
-    re.IGNORECASE,
 )
 _MEASUREMENT = re.compile(
     r"[$€£]? ?(?P<number>[+-]?\d[\d.,]*)( ?[%°$€£]| [^\W\d]\S{0,4}|k?m[²2]?|ha|ft)?"
@@ -41,10 +32,11 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def without_results(layer: Layer) -> Layer:
+def without_results(layer: Layer, quantities: Sequence[str] = ()) -> Layer:
+    """Return the layer to copy. `quantities` are the fields that were read as numbers."""
     if earlier := [name for name in layer.fields if name.casefold() in RESULT_FIELDS]:
         note(f"the earlier result in {listing(earlier)} is replaced in the copy of {layer.name}")
-    return layer.without(earlier) if earlier else layer
+    return layer.for_copy(earlier, quantities)
 
 
 def usable_fields(
@@ -65,26 +57,13 @@ def usable_fields(
 
 
 def _useless(name: str, column: Column, layer: Layer) -> str | None:
-    values = column.values[~column.missing]
     if name.casefold() in RESULT_FIELDS:
         return "an earlier result"
-    if not len(values):
+    if column.missing.all():
         return "empty"
-    if column.categories is not None:
-        most = 0.5 if len(values) >= 50 else 0.9
-        distinct = len(values) >= 6 and len(column.categories) > most * len(values)
-        return "an identifier" if distinct or _ALWAYS_ID.fullmatch(name) else None
-    folded = {field.casefold() for field in layer.fields}
-    paired = name.casefold() in ("x", "y", "long") and (
-        {"x", "y"} <= folded or {"long", "lat"} <= folded
-    )
-    if paired or _ALWAYS_COORDINATE.fullmatch(name):
+    if name in layer.placing or (column.categories is None and is_coordinate(name, layer.fields)):
         return "a coordinate"
-    if values.dtype.kind == "f" and not (values == np.rint(values)).all():
-        return None
-    counter = len(values) >= 5 and bool((np.diff(values) == 1).all())
-    named = _LIKE_ID.fullmatch(name) and len(dense_codes(values)[0]) > 0.9 * len(values)
-    return "an identifier" if counter or named or _ALWAYS_ID.fullmatch(name) else None
+    return "an identifier" if is_identifier(name, column) else None
 
 
 def check_stray_text(name: str, column: Column, layer: Layer) -> None:
@@ -109,7 +88,8 @@ def as_quantities(name: str, column: Column) -> Column:
     """Numbers that a layer keeps as text."""
     if column.categories is None:
         return column
-    numbers = [number_in(value) for value in column.categories]
+    cells = [tidy_cell(value) if isinstance(value, str) else value for value in column.categories]
+    numbers = [np.nan if cell == "" else number_in(cell) for cell in cells]
     if None in numbers:
         stray = column.categories[numbers.index(None)]
         raise InputError(

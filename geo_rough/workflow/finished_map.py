@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from ..core.columns import Category, Column, spell
+from ..core.classes import Classes
+from ..core.columns import Category, Column
 from ..core.rules import CategoryScale, OneOf, Rule, RuleSet
 from ..errors import InputError, find_name
-from ..present.legends import NUMBERED_MARK, content_mark, names_in
 from ..progress import Progress
-from ..references import FileReference, read_text
+from ..references import FileReference
 from ..spatial.backend import Backend, Layer, RasterData
 from ..spatial.kinds import Attribute, Band, Field, Nearest, Zone
 from ..spatial.placed import Cells, Features
 from .classification import Classification
 from .labels import class_names
 from .map_writer import map_paths
+from .marks import content_of
 from .model import Model, Record, Source
 from .training_cells import LabelRaster
 
@@ -36,16 +36,6 @@ class _Beside(Band):
     """A place with no CF is still on the map."""
 
     blanks_map = False
-
-
-def auxiliary_text(path: Path) -> str:
-    file = path.with_name(f"{path.name}.aux.xml")
-    return read_text(file) if file.is_file() else ""
-
-
-def raster_names(reference: object) -> dict[int, str]:
-    file = FileReference.of(reference)
-    return names_in(auxiliary_text(file.path)) if file else {}
 
 
 def _reading(
@@ -69,22 +59,20 @@ def _reading(
 def _of_raster(
     backend: Backend, reference: object, raster: RasterData, progress: Progress
 ) -> FinishedMap:
-    file, named = FileReference.of(reference), raster_names(reference)
-    tallies = LabelRaster(raster, Cells.of(backend, raster), None).count(progress)
-    codes = Column.of([*named, *(code for tally in tallies for code in tally)]).categories or ()
-    names = {code: named.get(int(code), spell(code)) for code in codes}
-    names = {code: name for code, name in names.items() if name != "unclassified"}
-    if not names:
+    file = FileReference.of(reference)
+    labels = LabelRaster(raster, Cells.of(backend, raster), None)
+    own = labels.classes
+    present = (code for tally in labels.count(progress) for code in tally)
+    codes = Column.of([*own.labels, *present]).categories or ()
+    if not codes:
         raise InputError(f"{raster.name} has no classified cell")
-    numbered = file and NUMBERED_MARK in auxiliary_text(file.path)
-    classes: dict[Category, Category] = {
-        code: name if numbered else code for code, name in names.items()
-    }
+    names = dict(zip(codes, Classes.named(codes, own.name_of).names, strict=True))
+    classes = {code: name if own.numbered else code for code, name in names.items()}
     sources = {READ: Source(reference, tuple(band.name for band in raster.bands))}
     attributes: list[Attribute] = [Band(READ, READ, categorical=True)]
     beside = map_paths(file.path, ["class", "cf", "region"]) if file else {}
     for content, path in beside.items():
-        if content_mark(content) in auxiliary_text(path) and content != "class":
+        if content_of(path) == content:
             sources[content] = Source(path, (content,))
             attributes.append(_Beside(content, content))
     model = _reading(classes, tuple(names.values()), attributes, sources, "cell")

@@ -4,17 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.classes import Classes
 from ..core.classifier import Classifier
 from ..core.induction import induce
-from ..core.rules import RuleSet
+from ..core.rules import CategoryScale, RuleSet
 from ..core.settings import Settings
 from ..errors import listing, warn
 from ..progress import SILENT, Progress
+from ..references import absolute, with_each_file
+from ..spatial.containers import with_layer_name
 from ..spatial.evaluate import CellColumns
+from ..spatial.kinds import Band
 from ..spatial.kinds.base import RasterAttribute
-from .binding import absolute
+from ..spatial.recoding import classes_of
 from .model import Labels, Model, Record, Source
 from .tabulate import Tabulated
+from .training import Plan
 
 
 def fit(tabulated: Tabulated, settings: Settings, progress: Progress = SILENT) -> Model:
@@ -22,12 +27,41 @@ def fit(tabulated: Tabulated, settings: Settings, progress: Progress = SILENT) -
     reduct, rules = induce(
         tabulated.table, settings, bins=tabulated.bins, weights=tabulated.weights, progress=progress
     )
-    rules = replace(rules, row_name=tabulated.row_name, names=tabulated.class_names)
-    named = {rule.named for rule in rules}
-    if silent := [repr(name) for code, name in enumerate(rules.class_names) if code not in named]:
+    rules = replace(rules, row_name=tabulated.row_name, names=tabulated.legend.given_names)
+    rules = _with_category_names(rules, tabulated)
+    named = {rules.class_names[rule.named] for rule in rules}
+    if silent := [repr(name) for name in dict.fromkeys(rules.class_names) if name not in named]:
         cure = "" if settings.balance else "; balancing the classes may help"
         warn(f"no rule concludes {listing(silent)}: the attributes do not set it apart{cure}")
     return model_of(tabulated, reduct, rules, settings.method)
+
+
+def _with_category_names(rules: RuleSet, tabulated: Tabulated) -> RuleSet:
+    """Return the rules with the names that a class map gives its codes."""
+    scales = dict(rules.scales)
+    for each in tabulated.plan.attributes:
+        scale = scales.get(each.name)
+        if type(each) is Band and isinstance(scale, CategoryScale):
+            names = classes_of(tabulated.plan.sources.raster(each.source)).name_of
+            named = Classes.named(scale.categories, names)
+            scales[each.name] = replace(scale, labels=named.titles if named.given_names else ())
+    return replace(rules, scales=scales)
+
+
+def _source(name: str, plan: Plan) -> Source:
+    reference = absolute(plan.sources.references[name])
+    readers = [each for each in plan.attributes if name in each.sources.values()]
+    of_raster = [each for each in readers if isinstance(each, RasterAttribute)]
+    if not of_raster:
+        return Source(reference)
+    raster = plan.sources.raster(name)
+    coded = any(each.reads_codes for each in of_raster)
+    return Source(
+        reference,
+        tuple(band.name for band in raster.bands),
+        (classes_of(raster) or None) if coded else None,
+        tuple(place for place, band in enumerate(raster.bands, 1) if band.bad),
+    )
 
 
 def model_of(tabulated: Tabulated, reduct: list[str], rules: RuleSet, method: str) -> Model:
@@ -35,19 +69,12 @@ def model_of(tabulated: Tabulated, reduct: list[str], rules: RuleSet, method: st
     classifier = Classifier(rules)
     predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
     accuracy = round(float(np.average(predicted == table.outcomes(), weights=table.counts)), 4)
-    sources = {}
-    for attribute in plan.attributes:
-        for name in attribute.sources.values():
-            bands = (
-                plan.sources.raster(name).bands if isinstance(attribute, RasterAttribute) else ()
-            )
-            sources[name] = Source(
-                absolute(plan.sources.references[name]), tuple(b.name for b in bands)
-            )
+    used = {name for each in plan.attributes for name in each.sources.values()}
+    sources = {name: _source(name, plan) for name in plan.sources.in_order(used)}
     rows, training = int(table.counts.sum()), tabulated.training
     record = Record(rows, accuracy, plan.left_out, dict(tabulated.dropped), method=method)
     labels = Labels(
-        absolute(training.layer),
+        with_each_file(absolute(training.layer), with_layer_name),
         tuple(plan.targets),
         training.names,
         absolute(training.mask),

@@ -10,6 +10,7 @@ from ..core.granules import granules
 from ..errors import InputError
 from ..spatial.backend import Backend
 from ..spatial.ground import Ground
+from ..spatial.placed import Features
 from .tabulate import Tabulated
 
 FOLDS = 5
@@ -88,6 +89,28 @@ def _dealt(group: Array, classes: Array, count: int) -> Array:
     return folds
 
 
+def _parts(backend: Backend, tabulated: Tabulated, ids: Array) -> Array:
+    """Return for each cell its feature or, where that has several parts, a number for its part."""
+    layer = tabulated.layer
+    shapes = layer.shapes() if layer else None
+    if layer is None or shapes is None or not tabulated.cells or tabulated.table.locations is None:
+        return ids
+    several = np.flatnonzero(np.bincount(shapes.parts()[1]) > 1)
+    rows = np.flatnonzero(np.isin(ids, several))
+    if not len(rows):
+        return ids
+    features = Features(backend, layer, np.unique(ids[rows]))
+    centres = backend.points(*tabulated.cells.grid.to_cells(*tabulated.table.locations[rows].T))
+    parts = ids.astype(np.int64)
+    least = np.full(len(rows), np.inf)
+    for copy in features.in_cells(tabulated.cells.grid):
+        nearest, distances = centres.nearest(copy.parts()[0])
+        nearer = distances < least
+        parts[rows[nearer]] = len(layer) + nearest[nearer]
+        least[nearer] = distances[nearer]
+    return parts
+
+
 def make_folds(
     backend: Backend, tabulated: Tabulated, count: int = FOLDS, block_size: float | None = None
 ) -> Folds:
@@ -96,17 +119,18 @@ def make_folds(
     of_shapes = tabulated.plan.per == "cell" and shapes and (ids >= 0).all()
     places, block, unit = table.locations, None, "row"
     group = np.arange(len(table))
+    parts = _parts(backend, tabulated, ids) if shapes and tabulated.plan.per == "cell" else ids
     if of_shapes and shapes and block_size is None and (shapes.dimensions()[ids] > 0).all():
-        group, unit = ids, "training polygon"
+        group, unit = parts, "training polygon"
     elif places is not None and (placed := ~np.isnan(places[:, 0])).any():
         # A polygon's cells go where its middle lies.
-        owner = dense_codes(np.where(ids < 0, -1 - group, ids))[1]
+        owner = dense_codes(np.where(parts < 0, -1 - group, parts))[1]
         middles = [np.bincount(owner, side)[owner] / np.bincount(owner)[owner] for side in places.T]
         block, unit = (
             _blocks(backend, np.column_stack(middles)[placed], table.crs, block_size),
             "spatial block",
         )
-        group = -(2**62) - group
+        group = -(2**62) - group.astype(np.int64)
         group[placed] = block(middles[0][placed], middles[1][placed])
     elif block_size is not None:
         raise InputError("blocks need places, and this table has no geometry")

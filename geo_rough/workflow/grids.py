@@ -65,7 +65,7 @@ def map_cells(
 
 def _usual_cells(backend: Backend, model: Model, bound: Bound) -> Cells | None:
     """The first raster's grid, or the one chosen in training. Rebound rasters bring their own."""
-    rasters = model.rasters
+    rasters = bound.rasters
     in_play = [name for name in rasters if name in bound.rebound or name in bound.needed]
     if not bound.rebound.intersection(rasters):
         if model.grid:

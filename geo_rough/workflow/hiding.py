@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.classes import Classes
 from ..core.columns import Array, Column
 from ..core.table import KnowledgeTable
 from ..errors import outline, warn
@@ -35,13 +36,20 @@ class _HiddenLayer:
             layer.typed,
         )
         self.has_geometry, self.shapes = layer.has_geometry, layer.shapes
-        self.without, self.outlines = layer.without, layer.outlines
+        self.for_copy = layer.for_copy
+        self.outlines = layer.outlines
+        self.placing = layer.placing
 
     def __len__(self) -> int:
         return len(self._layer)
 
     def column(self, field: str) -> Column:
-        column = self._layer.column(field)
+        return self._without_secrets(field, self._layer.column(field))
+
+    def text(self, field: str) -> Column:
+        return self._without_secrets(field, self._layer.text(field))
+
+    def _without_secrets(self, field: str, column: Column) -> Column:
         return column.blank(self._hidden) if outline(field) in self._secrets else column
 
 
@@ -60,9 +68,8 @@ class _HiddenRaster:
             each.blank(self._hidden(self.grid, window)) for each in self._raster.read(bands, window)
         ]
 
-    def read_warped(self, band: int, grid: Grid, window: Window, *, nearest: bool) -> Column:
-        found = self._raster.read_warped(band, grid, window, nearest=nearest)
-        return found.blank(self._hidden(grid, window))
+    def classes(self, band: int) -> Classes | None:
+        return self._raster.classes(band)
 
 
 class Hiding:

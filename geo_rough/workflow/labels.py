@@ -4,12 +4,19 @@ import unicodedata
 
 import numpy as np
 
-from ..core.columns import Category, Column, commonest, number_in, spell, tally
+from ..core.columns import Category, Column, commonest, spell, tally
+from ..core.values import whole_number_in
 from ..errors import InputError, listing, note
 from ..spatial.backend import Layer
 from ..spatial.filters import tidy
 
 MOST_CLASSES = 250
+
+
+def _folded(label: Category) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", spell(label)).casefold().split())
+    number = whole_number_in(text)
+    return text if number is None else str(number)
 
 
 def read_labels(layer: Layer, field: str) -> Column:
@@ -19,8 +26,7 @@ def read_labels(layer: Layer, field: str) -> Column:
     counts = np.bincount(column.values[~column.missing], minlength=len(values))
     spellings: dict[str, list[int]] = {}
     for code in np.argsort(-counts, kind="stable").tolist():
-        folded = unicodedata.normalize("NFKC", spell(values[code])).casefold()
-        spellings.setdefault(" ".join(folded.split()), []).append(code)
+        spellings.setdefault(_folded(values[code]), []).append(code)
     spellings.pop("", None)
     labels: list[Category | None] = [None] * len(values)
     for codes in spellings.values():
@@ -30,26 +36,25 @@ def read_labels(layer: Layer, field: str) -> Column:
         if len(codes) > 1:
             variants = listing(repr(values[code]) for code in codes)
             note(f"the labels {variants} of {field!r} are taken as one class, {labels[codes[0]]!r}")
-    column = column.recoded(_whole_numbers(labels))
+    column = _in_order_of_codes(column.recoded(labels))
     check_not_continuous(column.categories or (), len(column), f"{field!r} in {layer.name}")
     return column
 
 
-def _whole_numbers(labels: list[Category | None]) -> list[Category | None]:
-    """Codes kept in a text field are still codes, unless a leading zero would be lost."""
-    texts = [label for label in labels if isinstance(label, str)]
-    numbers = [number_in(text) for text in texts]
-    if all(
-        n is not None and n % 1 == 0 and text.removesuffix(".0") == spell(n)
-        for text, n in zip(texts, numbers, strict=True)
-    ):
-        return [number_in(label) if isinstance(label, str) else label for label in labels]
-    return labels
+def _in_order_of_codes(labels: Column) -> Column:
+    """Codes in a text field stay text, but "2" comes before "10"."""
+    values = labels.categories or ()
+    numbers = [whole_number_in(value) for value in values]
+    if None in numbers:
+        return labels
+    order = np.argsort(np.array(numbers, np.int64))
+    ranks = np.append(np.argsort(order), -1)
+    return Column(ranks[labels.values], tuple(values[place] for place in order))
 
 
 def check_not_continuous(classes: tuple[Category, ...], rows: int, where: str) -> None:
     fractions = [value for value in classes if isinstance(value, float)]
-    numeric = not any(isinstance(value, str) for value in classes)
+    numeric = all(whole_number_in(value) is not None for value in classes)
     if fractions or (numeric and len(classes) > min(max(rows / 2, 50), MOST_CLASSES)):
         raise InputError(
             f"the target {where} is continuous ({listing(fractions or classes, 3)}); "
@@ -69,7 +74,11 @@ def class_names(labels: Column, names: Column, field: str) -> dict[Category, str
     usual = commonest(codes, names, len(classes)).to_list()
     if len(tally(codes, names)[0]) > len(classes):
         note(f"some classes have more than one name in {field!r}; the commonest is used")
+    spellings: dict[str, str] = {}
+    texts = [
+        spell(code if name is None else name) for code, name in zip(classes, usual, strict=True)
+    ]
     return {
-        code: spell(code if name is None else name)
-        for code, name in zip(classes, usual, strict=True)
+        code: spellings.setdefault(_folded(text), text)
+        for code, text in zip(classes, texts, strict=True)
     }

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..core.classes import UNCLASSIFIED_NAME
 from ..core.columns import Array
 from ..core.deciding import REGION_NAMES, Outcomes
 from ..core.rules import RuleSet
@@ -26,7 +27,7 @@ TITLES = {
     "zone": "Zone",
 }
 BY_SCORE = ("score", "zone")
-_UNCLASSIFIED = Entry("unclassified", legends.UNCLASSIFIED_COLOUR)
+_UNCLASSIFIED = Entry(UNCLASSIFIED_NAME, legends.UNCLASSIFIED_COLOUR)
 CONFLICTS = {0: Entry("no conflict", (235, 235, 235)), 1: Entry("rules conflict", (202, 50, 50))}
 
 
@@ -50,15 +51,9 @@ class MapStyle:
         return qml.paletted(self.legend) if self.legend else qml.ramp(self.title, self.ramp)
 
 
-def class_codes(rules: RuleSet) -> list[int]:
-    """Whole numbers and booleans keep their value. Text is numbered from 1, in order."""
-    codes = [int(label) for label in rules.classes if isinstance(label, int)]
-    return codes if len(codes) == len(rules.classes) else list(range(1, len(rules.classes) + 1))
-
-
 def _class_map(rules: RuleSet, classes: Array) -> MapStyle:
     """The narrowest type whose two top values are free, for unclassified and nodata."""
-    codes = class_codes(rules)
+    codes = rules.legend.codes
     for dtype in (np.uint8, np.uint16, np.int16, np.int32):
         limits = np.iinfo(dtype)
         if min(codes) >= limits.min and max(codes) < limits.max - 1:
@@ -67,7 +62,7 @@ def _class_map(rules: RuleSet, classes: Array) -> MapStyle:
                 dtype
             )
             legend[limits.max - 1] = _UNCLASSIFIED
-            return MapStyle(values, legend, numbered=tuple(codes) != rules.classes)
+            return MapStyle(values, legend, numbered=rules.legend.on_map.numbered)
     raise InputError(
         f"class codes from {min(codes)} to {max(codes)} do not fit a raster; use smaller ones"
     )

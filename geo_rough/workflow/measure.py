@@ -10,7 +10,7 @@ from ..spatial.evaluate import feature_columns
 from ..spatial.kinds import Attribute
 from ..spatial.placed import Features
 from ..spatial.sources import as_layer
-from .binding import bind
+from .binding import bind, with_declared_codes
 from .fields import unused_name
 from .training import check_names
 
@@ -27,6 +27,7 @@ def measure(
         raise InputError("there is nothing to measure; name a raster, a distance or an overlay")
     layer = as_layer(backend.open(reference, "the layer"), "the layer")
     attributes, bound = bind(backend, wanted, sources)
+    attributes = with_declared_codes(attributes, bound)
     check_names([each.name for each in attributes])
     fields: dict[str, Column] = {}
     measured = feature_columns(attributes, Features(backend, layer), bound, progress)

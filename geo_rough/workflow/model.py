@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..core.classes import Classes
 from ..core.rules import RuleSet
 from ..errors import counted, listing
 from ..present.summaries import summary_text
@@ -17,6 +18,10 @@ class Source:
     """None where the data was in memory when the model was saved."""
     bands: tuple[str, ...] = ()
     """A raster's band names, empty ones included. A vector layer has none."""
+    classes: Classes | None = None
+    """Of a class map, by whose names another date's map is read."""
+    bad_bands: tuple[int, ...] = ()
+    """The positions, from 1, of the bands that the file listed as bad."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,12 @@ class Model:
     @property
     def rasters(self) -> list[str]:
         return [name for name, source in self.sources.items() if source.bands]
+
+    @property
+    def references(self) -> list[object]:
+        """All the data that it was trained on."""
+        sources = [source.reference for source in self.sources.values()]
+        return [*sources, self.labels.reference, self.labels.mask] if self.labels else sources
 
     @property
     def only_raster(self) -> list[str]:

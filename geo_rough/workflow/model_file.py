@@ -2,12 +2,13 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ..core.approximations import check_beta
+from ..core.classes import Classes
 from ..core.columns import Category, spell
 from ..core.rules import (
     MOST_ORDERED_CLASSES,
@@ -23,15 +24,16 @@ from ..core.rules import (
 )
 from ..errors import InputError, ModelError, find_name
 from ..records import build, to_data
-from ..references import FileReference, read_text
+from ..references import FileReference, Tiles, files_in, read_text
 from ..spatial.grid import Grid
-from ..spatial.kinds import KINDS, Attribute, Raster
+from ..spatial.kinds import KINDS, Attribute, Raster, Slope
 from .model import Labels, Model, Record, Source
-from .outputs import check_output, write_text
+from .outputs import check_output
 from .presence import Presence
 from .rule_files import MOST_BYTES, load_rule_base
+from .staging import write_text
 
-FORMAT, VERSION = "geo_rough model", 2
+FORMAT, VERSION = "geo_rough model", 3
 _MOST_TABLE_CELLS = 100_000_000
 
 
@@ -48,6 +50,9 @@ class _StoredRule:
 class _StoredSource:
     path: str | None
     bands: tuple[str, ...] = ()
+    tiles: tuple[str, ...] = ()
+    classes: Classes | None = None
+    bad_bands: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class _StoredLabels:
     names: str | None = None
     presence: Presence | None = None
     mask: _StoredSource | None = None
+    tiles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -96,23 +102,35 @@ def attribute_from(data: object, where: str) -> Attribute:
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     rules, labels = model.rules, model.labels
-    inputs = [source.reference for source in model.sources.values()]
-    target = check_output(path, (), [*inputs, labels and labels.reference]).path
+    target = check_output(path, (), model.references).path
 
-    def relative(reference: object) -> str | None:
-        file = FileReference.of(reference)
-        return str(file.relative_to(target.resolve().parent)) if file else None
+    def stored_source(reference: object) -> _StoredSource:
+        paths = [str(file.relative_to(target.resolve().parent)) for file in files_in(reference)]
+        if isinstance(reference, Tiles):
+            return _StoredSource(None, tiles=tuple(paths))
+        return _StoredSource(paths[0] if paths else None)
 
     sources = {
-        name: _StoredSource(relative(source.reference), source.bands)
+        name: replace(
+            stored_source(source.reference),
+            bands=source.bands,
+            classes=source.classes,
+            bad_bands=source.bad_bands,
+        )
         for name, source in model.sources.items()
     }
     origin = None
     if labels:
-        mask = _StoredSource(relative(labels.mask)) if labels.masked else None
-        layer = relative(labels.reference)
+        mask = stored_source(labels.mask) if labels.masked else None
+        layer = stored_source(labels.reference)
         origin = _StoredLabels(
-            layer, labels.fields, labels.sample, labels.names, labels.presence, mask
+            layer.path,
+            labels.fields,
+            labels.sample,
+            labels.names,
+            labels.presence,
+            mask,
+            layer.tiles,
         )
     stored = _Stored(
         format=FORMAT,
@@ -210,6 +228,8 @@ def _model(stored: _Stored, folder: Path) -> Model:
     attributes = tuple(
         attribute_from(data, f"attribute {n}") for n, data in enumerate(stored.attributes, 1)
     )
+    if stored.version < 3:
+        attributes = tuple(map(_with_heights_in_metres, attributes))
     names = [attribute.name for attribute in attributes]
     _require(len(set(names)) == len(names), "its attribute names repeat")
     _require(
@@ -223,6 +243,8 @@ def _model(stored: _Stored, folder: Path) -> Model:
         )
     for name, scale in stored.scales.items():
         _require(_is_sound(scale), f"the scale of {name!r} is out of order")
+    for name, source in stored.sources.items():
+        _require(_is_legend(source.classes), f"the classes of {name!r} are not codes with names")
     _require(stored.reach > 0, "its reach is not above 0")
     size = sum(rule.votes for rule in stored.rules) * sum(
         scale.size for scale in stored.scales.values()
@@ -233,17 +255,20 @@ def _model(stored: _Stored, folder: Path) -> Model:
     )
     rules = tuple(_rule(number, rule, stored) for number, rule in enumerate(stored.rules, 1))
 
-    def located(path: str | None) -> object:
-        return FileReference.parse(path).under(folder) if path else None
+    def located(place: _StoredSource | _StoredLabels | None) -> object:
+        if place and place.tiles:
+            return Tiles(tuple(FileReference.parse(path).under(folder) for path in place.tiles))
+        return FileReference.parse(place.path).under(folder) if place and place.path else None
 
     sources = {
-        name: Source(located(each.path), each.bands) for name, each in stored.sources.items()
+        name: Source(located(each), each.bands, each.classes, each.bad_bands)
+        for name, each in stored.sources.items()
     }
     labels = None
     if origin := stored.labels:
-        mask = located(origin.mask.path if origin.mask else None), origin.mask is not None
+        mask = located(origin.mask), origin.mask is not None
         labels = Labels(
-            located(origin.path), origin.fields, origin.names, *mask, origin.sample, origin.presence
+            located(origin), origin.fields, origin.names, *mask, origin.sample, origin.presence
         )
     rule_set = RuleSet(
         rules,
@@ -265,6 +290,18 @@ def _model(stored: _Stored, folder: Path) -> Model:
         stored.grid,
         labels,
     )
+
+
+def _with_heights_in_metres(attribute: Attribute) -> Attribute:
+    """The slopes of formats 1 and 2 did not take the unit of heights from the CRS."""
+    return replace(attribute, unit_of_crs=False) if isinstance(attribute, Slope) else attribute
+
+
+def _is_legend(classes: Classes | None) -> bool:
+    if not classes:
+        return True
+    are_codes = all(type(label) is int for label in classes.labels)
+    return are_codes and len(classes.given_names) == len(set(classes.labels)) == len(classes)
 
 
 def _is_sound(scale: Scale) -> bool:

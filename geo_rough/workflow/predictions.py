@@ -49,6 +49,12 @@ class Predictions:
         for code, scores in self.scores.items():
             scores[rows] = classifier.scorer(code)(bins)
 
+    def merged(self, positions: Sequence[int]) -> "Predictions":
+        """Return the predictions with each class replaced by its position among fewer."""
+        recode = np.array([*positions, -1])
+        scores = {positions[code]: each for code, each in self.scores.items()}
+        return Predictions(recode[self.truth], recode[self.classes], self.region, self.cf, scores)
+
     def take(self, rows: Array) -> "Predictions":
         scores = {code: each[rows] for code, each in self.scores.items()}
         return Predictions(

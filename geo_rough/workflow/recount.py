@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..core.columns import Column, spell
+import numpy as np
+
+from ..core.columns import Column
 from ..core.reading import Sentence
 from ..core.written import recounted
 from ..errors import InputError, listing
@@ -44,15 +46,14 @@ def recount(
     rows = retabulate(
         backend, model, bound, _training(model, layer, target), progress, reference=False
     )
-    codes = {spell(label).casefold(): code for code, label in enumerate(model.rules.classes)}
-    if new := [label for label in rows.table.classes if spell(label).casefold() not in codes]:
+    positions = rows.legend.positions_in(model.rules.legend)
+    if None in positions:
+        new = [name for name, n in zip(rows.legend.names, positions, strict=True) if n is None]
         raise InputError(
-            f"the model has no class {listing(new)}; it has {listing(model.rules.classes)}"
+            f"the model has no class {listing(new)}; it has {listing(model.rules.class_names)}"
         )
-    recode = Column.inferred([codes[spell(label).casefold()] for label in rows.table.classes])
-    table = replace(
-        rows.table, decision=Column(recode.values[rows.table.outcomes()], model.rules.classes)
-    )
+    decision = Column(np.array(positions)[rows.table.outcomes()], model.rules.classes)
+    table = replace(rows.table, decision=decision)
     rules = replace(recounted(sentences, table, model.rules), row_name=rows.row_name)
     reduct = [name for name in model.names if name in model.reduct or name in rules.scales]
     edited = model_of(replace(rows, table=table), reduct, rules, "edited")

@@ -5,18 +5,19 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..core.columns import Array, Category, spell
+from ..core.columns import Array, Category
 from ..core.deciding import REGION_NAMES
 from ..core.rules import RuleSet
 from ..core.scoring import STEPS
-from ..errors import InputError, counted, listening, listing, note, outline, warn
+from ..errors import InputError, counted, listening, listing, note, warn
 from ..progress import SILENT, Progress
 from ..references import FileReference
 from ..spatial.backend import Backend
+from ..spatial.containers import with_layer_name
 from .assess import event_class, survey
 from .assessment import Assessment, assessment_of
 from .classification import Classification
-from .finished_map import READ, finished_map, raster_names
+from .finished_map import READ, finished_map
 from .model import Model
 from .predictions import Predictions
 from .rebinding import Rebinding, rebind
@@ -40,27 +41,23 @@ class Reference:
 
 def _truth(rules: RuleSet, rows: Tabulated) -> tuple[Array, list[str]]:
     """The reference's classes as positions among names: the map's, and then any more."""
-    names, named = (
-        list(rules.class_names),
-        raster_names(rows.training.layer) if rows.layer is None else {},
-    )
-    labels = [spell(label) for label in rows.table.classes]
-    known = {outline(spell(label)): code for code, label in enumerate(rules.classes)}
-    known |= {outline(name): code for code, name in enumerate(names)}
-    if named and (rules.names or isinstance(rules.classes[0], str)):
-        labels = [named.get(int(label), label) for label in labels]
-    more = [label for label in labels if outline(label) not in known]
-    if more and len(labels) - len(more) < len(names):
+    names = list(rules.class_names)
+    theirs = rows.legend
+    positions = theirs.positions_in(rules.legend)
+    more = [name for name, found in zip(theirs.names, positions, strict=True) if found is None]
+    met = {names[found] for found in positions if found is not None}
+    if more and len(met) < len(set(names)):
         raise InputError(
-            f"the reference has another legend: its classes are {listing(labels)}, but the map's "
-            f"are {listing(names)}; choose the field that holds those, or rename them"
+            f"the reference has another legend: its classes are {listing(theirs.names)}, but the "
+            f"map's are {listing(names)}; choose the field that holds those, or rename them"
         )
     if more:
         warn(f"the map has no class {listing(more)}, so it is wrong wherever the reference has")
-    known |= {outline(label): code for code, label in enumerate(more, len(names))}
-    return np.array([known[outline(label)] for label in labels])[
-        rows.table.outcomes()
-    ], names + more
+    codes = [
+        len(names) + more.index(name) if found is None else found
+        for name, found in zip(theirs.names, positions, strict=True)
+    ]
+    return np.array(codes)[rows.table.outcomes()], names + more
 
 
 def _rows(
@@ -106,12 +103,17 @@ def assess_model(
     own, reference = (
         FileReference.of(each) for each in (model.labels and model.labels.reference, asked.layer)
     )
-    if own and reference and own.path.exists() and own.key == reference.key:
+    if (
+        own
+        and reference
+        and own.path.exists()
+        and with_layer_name(own).key == with_layer_name(reference).key
+    ):
         warn(
             "the reference is the training data, so this flatters; assess the training data itself"
         )
     truth, names = _truth(rules, rows)
-    found = Predictions.none(truth, event_class(rules, asked.score, rules[0].totals))
+    found = Predictions.none(truth, event_class(rules.legend, asked.score, rules[0].totals))
     found.fill(slice(None), rules, rows.table.columns)
     # A model of features has no map of its own, but it has one of the reference.
     layer = None if rows.plan.per == "cell" else asked.layer
@@ -154,7 +156,9 @@ def assess_map(
     )
     found = found.take(on_map)
     if len(model.rules.classes) == 2 and "cf" in columns:
-        (event,) = event_class(model.rules, asked.score, np.bincount(truth, minlength=2).tolist())
+        (event,) = event_class(
+            model.rules.legend, asked.score, np.bincount(truth, minlength=2).tolist()
+        )
         sure = np.nan_to_num(found.cf, nan=0.5)
         found.scores[event] = np.rint(
             STEPS * np.where(found.classes == event, sure, 1 - sure)

@@ -20,8 +20,9 @@ from .assess import Validation, validated
 from .assessment import Assessment
 from .folds import TooFewError
 from .model import Model
-from .outputs import check_output, write_text
+from .outputs import check_output
 from .results import Result
+from .staging import write_text
 from .tabulate import Tabulated
 
 _MOST_COMPARED = MOST_OBJECTS // 5

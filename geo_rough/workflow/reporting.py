@@ -35,7 +35,7 @@ def cross_check(
             mapped = survey(backend, model, own_map(rows), asked.score, progress)
     if target and model and mapped:
         trained = Trained(model, assess, theory_of(rows, model, settings, progress))
-        trained.report(report_target(target, backend.opened()), mapped, told)
+        trained.report(report_target(target, backend.inputs()), mapped, told)
     return assess(mapped)
 
 
@@ -67,5 +67,5 @@ def check_against(
     if target:
         name = model.target if model else file.path.name if file else "A map"
         title = f"{name}: checked against a reference"
-        write_report(report_target(target, backend.opened()), title, model, found, mapped, told)
+        write_report(report_target(target, backend.inputs()), title, model, found, mapped, told)
     return found

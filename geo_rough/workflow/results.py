@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..core.classifier import Classifier
-from ..core.columns import Array, Category, Column, look_up, spell
+from ..core.columns import Array, Column, look_up
 from ..core.deciding import REGION_NAMES
 from ..core.discretize import Bins
 from ..core.rules import RuleSet
@@ -90,7 +90,7 @@ class Run:
             self.outcomes = self.outcomes.with_smoothed(len(rules.classes))
         self.skipped = len(self.outcomes)
         """The outcome of a row that is not to be classified."""
-        self.scored = None if job.score is None else scored_class(rules, job.score)
+        self.scored = None if job.score is None else rules.legend.position(job.score, "the model")
         self._scorer = None if self.scored is None else self._classifier.scorer(self.scored)
 
     def __call__(
@@ -150,7 +150,11 @@ class Run:
             if key not in tally.counts:
                 return {}
             found = np.bincount(groups, tally.counts[key][:-1], len(labels)).tolist()
-            return dict(zip(labels, found, strict=False))
+            # Codes that share a name are one class.
+            totals = dict.fromkeys(labels, 0.0)
+            for label, value in zip(labels, found, strict=False):
+                totals[label] += value
+            return totals
 
         def whole(counts: Mapping[str, float]) -> dict[str, int]:
             return {name: int(count) for name, count in counts.items()}
@@ -171,7 +175,3 @@ class Run:
             hectares=sums("outcome area", by_class, (*names, "unclassified")),
             zone_hectares=sums("score area", *by_zone),
         )
-
-
-def scored_class(rules: RuleSet, label: Category) -> int:
-    return RuleSet((), rules.classes, {}, 0, names=rules.names).concluded_by(spell(label))[0]

@@ -37,9 +37,11 @@ def retabulate(
     targets = [model.target]
     if isinstance(data, Layer) and not labels.presence:
         targets = _targets(as_layer(data, "the labels"), labels.targets, model)
-    per: Per = (
-        "cell" if model.rules.row_name == "cell" or not isinstance(data, Layer) else "feature"
+    bands_for_fields = bound.rasters != model.rasters and not any(
+        each.features_only for each in bound.attributes
     )
+    of_cells = model.rules.row_name == "cell" or bands_for_fields or not isinstance(data, Layer)
+    per: Per = "cell" if of_cells else "feature"
     cells = (
         map_cells(backend, model, bound, labels.grid, labels.cell_size) if per == "cell" else None
     )

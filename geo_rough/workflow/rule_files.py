@@ -23,7 +23,7 @@ def sentences_in(path: Path) -> list[Sentence]:
 
 def written_model(sentences: list[Sentence]) -> Model:
     """Each attribute is a field of the layer to classify, or a fact."""
-    targets = list(dict.fromkeys(each.target for each in sentences if each.target))
+    targets = list(dict.fromkeys(str(each.target) for each in sentences if each.target))
     if len({target.casefold() for target in targets}) > 1:
         raise InputError(f"its rules decide both {targets[0]!r} and {targets[1]!r}; keep to one")
     rules = rule_base(sentences)

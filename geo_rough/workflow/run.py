@@ -15,13 +15,16 @@ from .classification import Classification
 from .classify_layer import classify_layer
 from .classify_raster import classify_raster
 from .fit import fit
+from .layer_formats import LAYER_SUFFIXES
+from .map_writer import map_target
 from .model import Model
 from .model_file import save_model
-from .outputs import LAYER_SUFFIXES, check_output, write_text
+from .outputs import check_output
 from .rebinding import Rebinding
 from .recipe import Recipe
 from .report import Trained, noting, report_target
 from .results import Result
+from .staging import write_text
 from .table_file import write_table
 from .tabulate import tabulate
 from .typed_options import bins_from
@@ -53,6 +56,7 @@ def _run(
 ) -> Finished:
     step = recipe.classify
     tabulated = tabulate(backend, recipe.training, progress)
+    backend.protect([recipe.path, step.layer, step.mask, step.grid, *step.sources.values()])
     layer: object = step.layer
     name = step.output or ""
     wants_map = step.grid or step.cell_size or name.lower().endswith((".tif", ".tiff"))
@@ -71,7 +75,10 @@ def _run(
         file = FileReference.parse(name)
         return replace(file, path=folder / file.path)
 
-    inputs = [recipe.path, layer, *step.sources.values(), *backend.opened()]
+    inputs = backend.inputs()
+    output = check_output(placed(name), (), inputs)
+    if layer is None:
+        map_target(output)
     tables = {
         check_output(placed(n), LAYER_SUFFIXES, inputs).name: binned
         for n, binned in recipe.tables.items()
@@ -83,7 +90,7 @@ def _run(
     model = fit(tabulated, recipe.settings, progress)
     job = Classification(
         layer=layer,
-        output=check_output(placed(name), (), [*inputs, *tables]),
+        output=check_output(output, (), tables),
         rebinding=Rebinding(step.sources, (), step.fields, step.keep),
         outputs=step.outputs,
         mask=step.mask,

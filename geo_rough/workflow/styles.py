@@ -1,9 +1,9 @@
 """The style of a result, and where QGIS will find it."""
 
 import re
-import sqlite3
+import shutil
 from collections.abc import Collection, Iterable
-from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..present.expressions import constant
 from ..present.legends import REGION_COLOURS, UNCLASSIFIED_COLOUR, Colour, Entry, class_entries
 from ..present.qml import Branch
 from ..spatial.backend import Layer
+from ..spatial.containers import package_contents
 from .maps import CONFLICTS, TITLES, zone_style
 from .zones import Zones
 
@@ -81,15 +82,28 @@ def _may_style(target: Path) -> bool:
 def write_style(style: str, draft: Path, target: Path, layer_name: str = "") -> None:
     """Beside the draft of `target`, under a name that restyles no other file or layer."""
     name = f"{target.stem}.qml"
-    shared = target.suffix.lower() == ".gpkg" and layer_count(draft) > 1
+    shared = target.suffix.lower() == ".gpkg" and has_other_layers(target, layer_name)
     if shared or not _may_style(target):
         layer = "." + re.sub(r"\W", "_", layer_name) if shared else ""
         name = f"{target.name}{layer}.qml"
         note(f"the style is in {name}, as QGIS would give {target.stem}.qml to other layers too")
+    place = target.with_name(name)
+    if place.is_file() and qml.owner_mark(target.name).encode() not in place.read_bytes():
+        _keep_copy(place, draft.parent)
     draft.with_name(name).write_text(qml.document(style, target.name), "utf-8")
 
 
-def layer_count(path: Path) -> int:
-    with closing(sqlite3.connect(path)) as database:
-        query = "SELECT count(*) FROM gpkg_contents WHERE table_name != 'layer_styles'"
-        return int(database.execute(query).fetchone()[0])
+def _keep_copy(style: Path, drafts: Path) -> None:
+    """A style that the user saved for the earlier output may not fit the new one's classes."""
+    names = (style.with_suffix(f".earlier{number or ''}.qml") for number in count())
+    copy = next(path for path in names if not path.exists())
+    shutil.copyfile(style, drafts / copy.name)
+    note(f"your own {style.name} is kept as {copy.name}")
+
+
+def has_other_layers(package: Path, layer_name: str) -> bool:
+    """Return whether a GeoPackage holds any layer or raster but this one."""
+    if not package.is_file():
+        return False
+    layers, rasters = package_contents(package)
+    return any(name.casefold() != layer_name.casefold() for name in (*layers, *rasters))

@@ -3,7 +3,9 @@
 from ..core.columns import Column
 from ..core.table import KnowledgeTable
 from ..spatial.backend import Backend, Layer, Shapes
-from .outputs import LAYER_SUFFIXES, TABLE_SUFFIXES, check_output, write_layer
+from .layer_formats import LAYER_SUFFIXES, TABLE_SUFFIXES
+from .layer_output import write_layer
+from .outputs import check_output
 from .tabulate import Tabulated
 
 

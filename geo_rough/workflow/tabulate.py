@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..core.classes import Classes
 from ..core.columns import Array, Category, Column
 from ..core.discretize import Bins
 from ..core.dominance import in_order
 from ..core.table import KnowledgeTable, combined
+from ..core.values import whole_number_in
 from ..errors import InputError, listing, note, warn
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend, Layer, RasterData
@@ -21,6 +23,7 @@ from ..spatial.masks import Mask
 from ..spatial.placed import Cells, Features, misses
 from ..spatial.sources import as_layer
 from .fields import as_quantities, check_stray_text, warn_about_columns
+from .globs import one_raster
 from .grids import chosen_cells
 from .labels import class_names, read_labels
 from .presence import CLASSES, with_background
@@ -42,7 +45,9 @@ class Tabulated:
     dropped: Mapping[str, int] = field(default_factory=dict)
     names: Mapping[Category, str] = field(default_factory=dict)
     inputs: Sequence[object] = ()
-    """The files that were read."""
+    """The files that no output may replace."""
+    numbered: bool = False
+    """Whether the labels are a map's own numbers for its classes."""
 
     @property
     def row_name(self) -> str:
@@ -54,15 +59,16 @@ class Tabulated:
 
     def check_ordered(self, criteria: Sequence[str]) -> None:
         """Numbers have an order of their own, but text has none."""
-        texts = [label for label in self.table.classes if isinstance(label, str)]
+        texts = [label for label in self.table.classes if whole_number_in(label) is None]
         if criteria and texts and not (self.training.order or self.training.presence):
             raise InputError(
                 f"criteria need the classes from low to high; give the order of {listing(texts)}"
             )
 
     @property
-    def class_names(self) -> tuple[str, ...]:
-        return tuple(self.names[label] for label in self.table.classes) if self.names else ()
+    def legend(self) -> Classes:
+        """The table's classes with their names."""
+        return Classes.named(self.table.classes, self.names, numbered=self.numbered)
 
     @property
     def weights(self) -> dict[str, float]:
@@ -70,6 +76,7 @@ class Tabulated:
 
 
 def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) -> Tabulated:
+    training = replace(training, layer=one_raster(backend, training.layer))
     data = backend.open(training.layer, "the training data")
     if isinstance(data, Layer):
         as_layer(data, "the training data")
@@ -109,15 +116,14 @@ class Tabulation:
 
     def of(self, data: Layer | RasterData) -> Tabulated:
         tabulated = self._from_layer(data) if isinstance(data, Layer) else self._from_raster(data)
-        return replace(tabulated, inputs=self._backend.opened())
+        return replace(tabulated, inputs=self._backend.inputs())
 
     def _cells(self, labelled: Features | Cells) -> Cells | None:
         """The user's grid, or else the first raster's, or else the label raster's."""
         if self._grid:
             return self._grid
-        rasters = [
-            each.source for each in self._plan.attributes if isinstance(each, RasterAttribute)
-        ]
+        used = [each.source for each in self._plan.attributes if isinstance(each, RasterAttribute)]
+        rasters = self._plan.sources.in_order(used)
         first = Cells.of(self._backend, self._plan.sources.raster(rasters[0])) if rasters else None
         area = self._mask.area if self._mask else first or labelled
         chosen = chosen_cells(self._backend, self._training.grid, self._training.cell_size, area)
@@ -132,14 +138,10 @@ class Tabulation:
         if cells.grid != own.grid:
             tallies = LabelRaster(raster, own, None).count(self._progress)
             classes = tuple({label: None for tally in tallies for label in tally})
-        return Tabulated(
-            self._checked(self._of_cells(found, cells, own), classes, own.name),
-            self._training,
-            self._plan,
-            cells,
-            None,
-            +self._dropped,
-        )
+        names = labels.classes.name_of
+        table = self._checked(self._of_cells(found, cells, own), classes, own.name, names)
+        tabulated = Tabulated(table, self._training, self._plan, cells, None, +self._dropped, names)
+        return replace(tabulated, numbered=labels.classes.numbered)
 
     def _from_layer(self, layer: Layer) -> Tabulated:
         presence, names = self._training.presence, {}

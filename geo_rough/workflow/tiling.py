@@ -6,12 +6,12 @@ import numpy as np
 
 from ..core.columns import Array, look_up
 from ..errors import InputError
+from ..references import absolute
 from ..spatial.backend import Backend
 from ..spatial.evaluate import CellColumns
 from ..spatial.grid import Window
 from ..spatial.masks import Mask
 from ..spatial.windows import majority
-from .binding import absolute
 from .classification import Classification
 from .grids import map_cells
 from .map_writer import MapCells
@@ -37,7 +37,7 @@ class Tiler:
             if attribute.features_only:
                 raise InputError(
                     f"the rules use {attribute.name!r}, which only features have; "
-                    "give the LAYER to classify"
+                    "give the LAYER to classify, or a raster with a band of that name"
                 )
         area = None if job.mask is None else Mask(backend, job.mask)
         cells = self.cells = map_cells(backend, model, self.bound, job.grid, job.cell_size, area)

@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ..core.classes import Classes
+from ..core.columns import number_in
 from ..core.discretize import Bins
 from ..errors import InputError, find_name, listing
 from ..spatial.backend import Backend, Layer, RasterData
 from ..spatial.kinds import Attribute, Field
 from ..spatial.kinds.base import RasterAttribute
 from ..spatial.sources import Sources
-from .binding import bind
+from .binding import bind, with_declared_codes
 from .fields import usable_fields
 from .presence import Presence
 from .training_cells import SAMPLE
@@ -47,6 +49,8 @@ class Training:
     """The classes from low to high."""
     presence: Presence | None = None
     """With it, the layer holds events, and the other class is drawn from the mask."""
+    legends: Mapping[str, Classes] = field(default_factory=dict)
+    """For a source that is a class map, the classes whose codes it is read in."""
 
     def __post_init__(self) -> None:
         if self.per not in (None, "cell", "feature"):
@@ -99,7 +103,7 @@ def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan
             _spelled_as_in(data, each, targets) if isinstance(each, Field) else each
             for each in wanted
         ]
-    attributes, sources = bind(backend, wanted, training.sources)
+    attributes, sources = bind(backend, wanted, training.sources, training.legends)
     names = [attribute.name for attribute in attributes]
     for name in training.exclude:
         left_out[find_name(name, dict.fromkeys([*names, *fields]), "attribute", "the table")] = (
@@ -110,6 +114,9 @@ def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan
         raise InputError(
             f"{data.name} gives no attribute to learn from; name a field, a raster or a distance"
         )
+    attributes = with_declared_codes(attributes, sources)
+    if isinstance(data, Layer):
+        attributes = [_with_codes_as_typed(data, each) for each in attributes]
     check_names([*targets, *(each.name for each in attributes)])
     return Plan(targets, attributes, sources, left_out, _per(training, data, attributes))
 
@@ -133,6 +140,18 @@ def _spelled_as_in(layer: Layer, attribute: Field, targets: list[str]) -> Field:
     if name in targets:
         raise InputError(f"{name!r} is the target, so it cannot be an attribute too")
     return replace(attribute, field=name) if attribute.field else replace(attribute, name=name)
+
+
+def _with_codes_as_typed(layer: Layer, attribute: Attribute) -> Attribute:
+    """As codes, 1.1 and 1.10 are two."""
+    if not isinstance(attribute, Field) or not attribute.categorical or layer.typed:
+        return attribute
+    name = attribute.field or attribute.name
+    numbers = layer.column(name).as_categories().categories or ()
+    fractions = [value for value in numbers if isinstance(value, float)]
+    texts = layer.text(name).categories or () if fractions else ()
+    spellings = [text for text in texts if (number_in(text) or 0) % 1]
+    return replace(attribute, text=True) if len(spellings) > len(fractions) else attribute
 
 
 def _adjusted(attributes: list[Attribute], training: Training) -> list[Attribute]:

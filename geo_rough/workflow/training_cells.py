@@ -14,6 +14,7 @@ from ..spatial.backend import RasterData
 from ..spatial.grid import Window
 from ..spatial.placed import Cells, Features, check_crs, check_meets, misses
 from ..spatial.rasters import AlignedRaster
+from ..spatial.recoding import classes_of, without_unclassified
 from ..spatial.zonal import map_members
 from .labels import check_not_continuous
 
@@ -114,12 +115,16 @@ class LabelRaster:
                 f"{raster.name} has {len(raster.bands)} bands; a label raster needs one"
             )
         self._name, self._inside = raster.name, inside
-        self._raster = AlignedRaster(cells.backend, raster, cells.grid)
+        raster = without_unclassified(raster)
+        self.classes = classes_of(raster)
+        """Those that the file names."""
+        self._band = raster.bands[0].number
+        self._raster = AlignedRaster(raster, cells)
         height = max(_STRIP_CELLS // cells.grid.width // 128, 1) * 128
         self._strips = list(cells.grid.window.tiles(height, cells.grid.width))
 
     def read(self, strip: Window) -> Column:
-        column = self._raster.read([(1, True)], strip)[0]
+        column = self._raster.read([(self._band, True)], strip)[0]
         return (column.blank(~self._inside(strip)) if self._inside else column).ravel()
 
     def count(self, progress: Progress) -> list[dict[Category, int]]:

@@ -10,6 +10,7 @@ from ..core.explaining import Explanation, explain
 from ..core.rules import RuleSet
 from ..errors import InputError
 from ..present.assessment_text import explanation_data, why_text
+from ..present.summaries import printable
 from ..progress import SILENT
 from ..spatial.backend import Backend
 from ..spatial.evaluate import CellColumns, feature_columns
@@ -105,7 +106,7 @@ class Why:
         return own | explanation_data(self.explanation, self.rules)
 
     def __repr__(self) -> str:
-        return why_text(self.to_dict(), self.rules)
+        return printable(why_text(self.to_dict(), self.rules))
 
 
 def why(backend: Backend, model: Model, place: Place) -> Why:

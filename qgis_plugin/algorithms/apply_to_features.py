@@ -24,7 +24,7 @@ class ApplyToFeatures(Algorithm):
             p.model_file(),
             p.features("INPUT", "Layer to classify", p.TABLES, "Every feature gets a result."),
             *rebinding.basic(),
-            *rebinding.more(of_features=True),
+            *rebinding.more(),
             *p.advanced(training.mask()),
             *results.layer_parameters(),
         ]

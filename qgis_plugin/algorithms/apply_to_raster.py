@@ -11,7 +11,8 @@ class ApplyToRaster(Algorithm):
     """Maps every cell with the rules of a saved model.
 
     For another date or place, choose the layers that stand in for those of training. Bands are
-    matched by name where both rasters name them, and otherwise in order.
+    matched by name where both rasters name them, and otherwise in order. Rules that were learned
+    from a table take the bands that are called like its fields.
 
     <b>Classes</b> is the map. <b>Certainty</b> is the share of training cells on which the deciding
     rule was right. <b>Regions</b> show where a certain rule decides (positive), a less certain one
@@ -24,7 +25,7 @@ class ApplyToRaster(Algorithm):
         return [
             p.model_file(),
             *rebinding.basic(),
-            *rebinding.more(of_features=False),
+            *rebinding.more(),
             *p.advanced(training.mask(), *training.grid()),
             *results.map_parameters(),
         ]

@@ -14,9 +14,11 @@ from qgis.core import (
 )
 
 from geo_rough.errors import CancelledError, GeoRoughError, InputError, listening
+from geo_rough.workflow.holders import held_by
 
 from ..forms.form import Form
 from ..job import Job, Styling, in_dialog_words
+from ..loaded import LoadedLayers
 
 Work: TypeAlias = Callable[[Job], None]
 
@@ -89,23 +91,25 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> bool:
         form = Form(self, parameters, context)
+        loaded = LoadedLayers(context.project())
         try:
-            work = self.plan(form)
+            with held_by(loaded):
+                work = self.plan(form)
         except GeoRoughError as error:
             # processing.run would lose the message of an error that is raised here.
             work = functools.partial(_refuse, str(error))
-        self._planned = [(form.known, work)]
+        self._planned = [(form.known, loaded, work)]
         return True
 
     def processAlgorithm(
         self, parameters: dict[str, Any], context: Any, feedback: Any
     ) -> dict[str, Any]:
         # Taken off the algorithm, which a dialog keeps long after the run.
-        known, work = self._planned.pop()
+        known, loaded, work = self._planned.pop()
         job = Job(known, context, feedback)
         self._stylings: list[Styling] = []
         try:
-            with job.backend, listening(job.tell):
+            with job.backend, listening(job.tell), held_by(loaded):
                 work(job)
         except CancelledError:
             return {}

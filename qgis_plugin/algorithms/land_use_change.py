@@ -32,7 +32,13 @@ class LandUseChange(Algorithm):
         raster = [p.Kind.Raster]
         return [
             p.layer("BEFORE", "Earlier map", raster, "A raster of classes.", optional=False),
-            p.layer("LABELS", "Later map", raster, "With the same codes.", optional=False),
+            p.layer(
+                "LABELS",
+                "Later map",
+                raster,
+                "Classes are matched by name, or else by code.",
+                optional=False,
+            ),
             p.layer("CHECK", "A third map, to judge by", raster, "Of a still later date."),
             *attributes.basic(),
             *p.advanced(

@@ -3,6 +3,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFile
 
+from geo_rough.references import FileReference
 from geo_rough.workflow.recount import recount
 from geo_rough.workflow.rule_files import sentences_in
 
@@ -39,6 +40,7 @@ class RecountRules(Algorithm):
 
     def plan(self, form: Form) -> Work:
         model, path = rebinding.read_model(form), Path(form.read("File", "TEXT"))
+        form.known.files.append(FileReference(path, {}))
         layer, sources = form.features("TRAINING"), rebinding.read(form, model)
         save = results.read_saving(form, "OUTPUT")
 

@@ -32,7 +32,7 @@ class WhyHere(Algorithm):
                 "INPUT", "Layer of features", p.SHAPES, "Empty for a raster.", optional=True
             ),
             *p.advanced(*rebinding.basic(), *training.grid()),
-            *rebinding.more(of_features=True),
+            *rebinding.more(),
             QgsProcessingOutputString("CLASS", "Class"),
             QgsProcessingOutputString("EXPLANATION", "Explanation"),
         ]

@@ -1,7 +1,8 @@
 """The backend of one job."""
 
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,50 +12,64 @@ from geo_rough.errors import InputError
 from geo_rough.progress import SILENT, Progress
 from geo_rough.references import FileReference
 from geo_rough.spatial.backend import Layer, PointMap, RasterData, RasterFormat, Shapes
+from geo_rough.spatial.datasets import Dataset
 from geo_rough.spatial.grid import Grid, Window
+from geo_rough.spatial.opening import Opener
 
 from . import projections
-from .files import Known, Source, source_in
+from .coordinates import located
+from .files import Known, layer_names, source_in
 from .geotiff import write_geotiff
 from .layer_writer import Extended
 from .layers import QgisLayer, VectorSource
-from .rasters import RasterSource, open_raster
+from .rasters import GdalDataset, RasterSource
 from .shapes import QgisShapes
 from .wkb import objects
 
 
-class QgisBackend(ExitStack):
+class QgisBackend(Opener):
     """Use it as a context. Its loops run in Python, so they heed `progress` themselves."""
 
     def __init__(self, progress: Progress = SILENT, known: Known | None = None) -> None:
         super().__init__()
-        self._progress, self._known = progress, known or Known()
-        self._open: dict[object, Layer | RasterData] = {}
-        self._files: list[object] = list(self._known.files)
+        self._progress = progress
+        self._known = known or Known()
         self._transformers: dict[tuple[str, str], PointMap | None] = {}
+        self.protect(self._known.files)
         self.callback(self._open.clear)
 
-    def open(self, reference: object, name: str) -> Layer | RasterData:
-        file = FileReference.of(reference)
-        key = file.key if file else id(reference)
-        if key not in self._open:
-            if file:
-                reference = self._known.sources.get(file.key) or source_in(file)
-                self._files.append(file)
-            if not isinstance(reference, VectorSource | RasterSource):
-                raise InputError(f"{name} must be a layer, not {type(reference).__name__}")
-            self._open[key] = self._read(reference)
-        return self._open[key]
+    def open_file(self, file: FileReference) -> Layer | RasterData:
+        source = self._known.sources.get(file.key)
+        if isinstance(source, RasterSource):
+            return self._raster_of(source, file)
+        return self._layer_of(source, file.options) if source else super().open_file(file)
 
-    def _read(self, source: Source) -> Layer | RasterData:
-        if isinstance(source, VectorSource):
-            return QgisLayer.read(source, self._progress)
-        raster, files = open_raster(source, self)
-        self._files += map(Path, files)
-        return raster
+    def wrap(self, data: object, name: str) -> Layer | RasterData:
+        if isinstance(data, RasterSource):
+            return self._raster_of(data, None)
+        if isinstance(data, VectorSource):
+            return self._layer_of(data, {})
+        raise InputError(f"{name} must be a layer, not {type(data).__name__}")
 
-    def opened(self) -> list[object]:
-        return list(self._files)
+    def _raster_of(self, source: RasterSource, file: FileReference | None) -> RasterData:
+        opener = partial(GdalDataset, source.source, source.name)
+        return self.raster(opener(), opener, source.name, source.overrides, file)
+
+    def _layer_of(self, source: VectorSource, options: Mapping[str, str]) -> Layer:
+        layer = QgisLayer.read(source, self._progress, options.get("decimal"))
+        return layer if layer.has_geometry or layer.typed else located(layer, options)
+
+    def open_dataset(self, path: str, name: str) -> Dataset:
+        return GdalDataset(path, name)
+
+    def layer_names(self, path: str, name: str) -> list[str]:
+        return layer_names(path, name)
+
+    def read_layer(self, path: str, file: FileReference, crs: str | None) -> Layer:
+        return self._layer_of(source_in(path, file, crs), file.options)
+
+    def full_crs(self, text: str) -> str:
+        return projections.full_text(projections.parse(text))
 
     def points(self, x: Array, y: Array) -> Shapes:
         wkb = np.ones(len(x), "u1, <u4, <f8, <f8")
@@ -63,11 +78,17 @@ class QgisBackend(ExitStack):
 
     def transformer(self, source: str, target: str) -> PointMap | None:
         if (source, target) not in self._transformers:
-            self._transformers[source, target] = projections.transformer(source, target)
+            self._transformers[source, target] = self._known.datums.transformer(source, target)
         return self._transformers[source, target]
 
     def local_unit(self, crs: str) -> float | None:
         return projections.local_unit(crs)
+
+    def full_turn(self, crs: str) -> float | None:
+        return projections.full_turn(crs)
+
+    def height_unit(self, crs: str) -> float | None:
+        return projections.height_unit(crs)
 
     def write_layer(
         self,

@@ -9,17 +9,17 @@ from osgeo import gdal
 from qgis.core import QgsProviderRegistry, QgsVectorLayer, QgsVectorLayerFeatureSource
 
 from geo_rough.errors import InputError
-from geo_rough.references import FileReference, choose_layer, files_behind
-from geo_rough.spatial.coordinates import IN_DEGREES, PROJECTED
+from geo_rough.references import FileReference, choose_layer
+from geo_rough.spatial.containers import without_advice
+from geo_rough.spatial.raster_facts import Overrides
+from geo_rough.spatial.sidecars import files_behind
 
-from . import projections
+from .datums import Datums
 from .gdal_calls import quietly
 from .layers import VectorSource, crs_text
 from .rasters import RasterSource
 
 Source: TypeAlias = VectorSource | RasterSource
-
-_UNTYPED = ("csv", "xlsx", "ods", "delimited text file")
 
 
 @dataclass
@@ -33,13 +33,14 @@ class Known:
     sources: dict[object, Source] = field(default_factory=dict)
     files: list[FileReference] = field(default_factory=list)
     """No output may replace these."""
+    datums: Datums = field(default_factory=lambda: Datums(None))
 
     def layer(self, layer: Any) -> object:
         return self.vector(layer) if isinstance(layer, QgsVectorLayer) else self.raster(layer)
 
     def vector(self, layer: Any, features: Any = None) -> object:
         """`features` is Processing's view of the layer, with its selection or filter."""
-        source = VectorSource.of(features or layer, layer.name(), typed=_is_typed(layer))
+        source = VectorSource.of(features or layer, layer.name(), layer)
         if features is None:
             snapshot = QgsVectorLayerFeatureSource(layer)
             source = replace(source, features=snapshot.getFeatures)
@@ -49,36 +50,46 @@ class Known:
             and source.count == layer.featureCount()
             and layer.fields().count() == layer.dataProvider().fields().count()
         )
-        return self._reference(layer, source, whole)
+        return self._reference(layer, source, whole=whole)
 
     def raster(self, layer: Any) -> object:
         if layer.providerType() != "gdal":
             raise InputError(
                 f"the cells of {layer.name()} are not in a file; export it to a GeoTIFF first"
             )
-        data, bands = layer.dataProvider(), range(1, layer.bandCount() + 1)
-        source = RasterSource(
-            layer.source().partition("|")[0],
-            layer.name(),
-            crs_text(layer.crs()) if layer.crs() != data.crs() else None,
-            [tuple(map(_ends, data.userNoDataValues(band))) for band in bands],
-            [data.useSourceNoDataValue(band) for band in bands],
+        data = layer.dataProvider()
+        bands = range(1, layer.bandCount() + 1)
+        ranges = [tuple(map(_ends, data.userNoDataValues(band))) for band in bands]
+        heeded = [data.useSourceNoDataValue(n) or not data.sourceHasNoDataValue(n) for n in bands]
+        overrides = Overrides(
+            crs=crs_text(layer.crs()) if layer.crs() != data.crs() else None,
+            finds_fill=all(heeded) and not any(ranges),
+            blank_ranges=ranges,
+            heeds_nodata=heeded,
         )
-        return self._reference(layer, source, True)
+        source = RasterSource(layer.source().partition("|")[0], layer.name(), overrides)
+        if overrides.finds_fill:
+            return self._reference(layer, source, whole=True)
+        # A path can say one more nodata value, and nothing else that the properties can.
+        value = ranges[0][0][0] if ranges[0] else None
+        is_one_value = all(heeded) and set(ranges) == {((value, value),)}
+        is_stored = all((data.bandScale(n), data.bandOffset(n)) == (1, 0) for n in bands)
+        return self._reference(layer, source, whole=is_one_value and is_stored, nodata=repr(value))
 
-    def _reference(self, layer: Any, source: Source, whole: bool) -> object:
+    def _reference(self, layer: Any, source: Source, *, whole: bool, **options: str) -> object:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         path = Path(parts.get("path") or "")
-        if not path.is_file():
+        if not parts.get("path") or not path.exists():
             return source
-        options = {"layername": parts["layerName"]} if parts.get("layerName") else {}
-        if source.crs and layer.crs() != layer.dataProvider().crs():
-            options["crs"] = layer.crs().authid() or source.crs
+        if parts.get("layerName"):
+            options["layername"] = parts["layerName"].strip("/")
+        if layer.crs().isValid() and layer.crs() != layer.dataProvider().crs():
+            options["crs"] = layer.crs().authid() or str(crs_text(layer.crs()))
         file = FileReference(path.absolute(), options)
-        self.files += [file, *(FileReference(each, {}) for each in files_behind(path))]
+        behind = [each for each in files_behind(path) if each != path.resolve()]
+        self.files += [file, *(FileReference(each, {}) for each in behind)]
         special = ("layerId", "geometryType", "openOptions", "vsiPrefix")
-        inside = isinstance(source, RasterSource) and options.get("layername")
-        if not whole or inside or any(map(parts.get, special)):
+        if not whole or any(map(parts.get, special)):
             return source
         self.sources.setdefault(file.key, source)
         return file
@@ -90,36 +101,24 @@ def _ends(span: Any) -> tuple[float, float]:
     return -np.inf if np.isnan(low) else low, np.inf if np.isnan(high) else high
 
 
-def _is_typed(layer: Any) -> bool:
-    return layer.storageType().casefold() not in _UNTYPED
-
-
-def source_in(file: FileReference) -> Source:
-    """A file that is not in the project, such as one that a model remembers."""
-    path = str(file.require())
-    given = file.options.get("crs")
-    crs = projections.full_text(projections.parse(given)) if given else None
+def layer_names(path: str, name: str) -> list[str]:
     try:
         with quietly():
-            dataset = gdal.OpenEx(path, gdal.OF_RASTER | gdal.OF_VECTOR | gdal.OF_VERBOSE_ERROR)
+            dataset = gdal.OpenEx(path, gdal.OF_VECTOR | gdal.OF_VERBOSE_ERROR)
+            return [dataset.GetLayer(index).GetName() for index in range(dataset.GetLayerCount())]
     except RuntimeError as error:
-        raise InputError(f"cannot read {file.name} as a layer or a raster: {error}") from None
-    names = [dataset.GetLayer(index).GetName() for index in range(dataset.GetLayerCount())]
-    if not names:
-        return RasterSource(path, file.name, crs)
-    name = choose_layer(file, names)
-    uri = f"{path}|layername={name}"
-    if dataset.GetDriver().ShortName == "CSV":
-        fields = [each.GetName().casefold() for each in dataset.GetLayer(0).schema]
-        named = [(file.options["x"], file.options.get("y", "y"))] if "x" in file.options else []
-        for x, y in named or [p for p in (*IN_DEGREES, *PROJECTED) if set(p) <= set(fields)][:1]:
-            uri += f"|option:X_POSSIBLE_NAMES={x}|option:Y_POSSIBLE_NAMES={y}"
-            if not crs and (x.casefold(), y.casefold()) in IN_DEGREES:
-                crs = projections.full_text(projections.parse("EPSG:4326"))
-    layer = QgsVectorLayer(uri, file.name, "ogr", QgsVectorLayer.LayerOptions(False))
+        cause = without_advice(error)
+        raise InputError(f"cannot read {name} as a layer or a raster: {cause}") from None
+
+
+def source_in(path: str, file: FileReference, crs: str | None) -> VectorSource:
+    """Open a file that is not in the project, such as one that a model remembers."""
+    name = choose_layer(file, layer_names(path, file.name))
+    options = QgsVectorLayer.LayerOptions(False)
+    layer = QgsVectorLayer(f"{path}|layername={name}", file.name, "ogr", options)
     if not layer.isValid():
         raise InputError(f"QGIS cannot read {file.name}; check that it opens as a layer")
     if encoding := file.options.get("encoding"):
         layer.setProviderEncoding(encoding)
-    source = VectorSource.of(layer, file.name, typed=_is_typed(layer))
+    source = VectorSource.of(layer, file.name, layer)
     return replace(source, crs=crs or source.crs)

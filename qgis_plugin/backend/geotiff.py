@@ -29,6 +29,8 @@ def _create(path: Path, grid: Grid, form: RasterFormat) -> Any:
     dataset.SetGeoTransform(geotransform(grid))
     if grid.crs:
         dataset.SetSpatialRef(projections.parse(grid.crs))
+    for key, text in form.tags.items():
+        dataset.SetMetadataItem(key, text)
     band = dataset.GetRasterBand(1)
     band.SetNoDataValue(form.nodata)
     band.SetDescription(form.description)

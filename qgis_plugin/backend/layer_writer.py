@@ -1,6 +1,8 @@
 """Features with more fields, for a file or for any of Processing's sinks."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,12 +21,11 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
-from geo_rough.core.columns import Column, spell
-from geo_rough.errors import InputError
-from geo_rough.present.spreadsheet import as_text
+from geo_rough.core.columns import Array, Column, spell
+from geo_rough.core.spreadsheet import as_text, unguarded
 from geo_rough.progress import Progress
 from geo_rough.workflow.fields import unused_name
-from geo_rough.workflow.outputs import DRIVER_OPTIONS, DRIVERS, MOST_SHEET_ROWS
+from geo_rough.workflow.layer_formats import DRIVERS, NOT_IN_XML, driver_options
 
 from .layers import QgisLayer
 from .shapes import QgisShapes, geometry_of
@@ -47,13 +48,34 @@ def _field(name: str, column: Column) -> tuple[Any, list[Any]]:
     return QgsField(name, next(v for k, v in by_width.items() if k in types)), values.tolist()
 
 
+def _own_ids(base: object) -> Array | None:
+    """Return the ids of GeoJSON features, unless GDAL has merely counted them."""
+    if not isinstance(base, QgisLayer) or not base.source.has_own_ids:
+        return None
+    ids = np.array([feature.id() for feature in base.features], np.int64)
+    return None if np.array_equal(ids, np.arange(len(ids))) else ids
+
+
+def _for_csv(value: object, *, as_read: bool) -> object:
+    """Text `as_read` from a table may be guarded already."""
+    if not isinstance(value, str):
+        return value
+    return as_text(unguarded(value) if as_read else value)
+
+
+def _for_sheet(value: object) -> object:
+    return re.sub(NOT_IN_XML, " ", value) if isinstance(value, str) else value
+
+
 class Extended:
     """A layer, bare shapes or nothing, with more fields."""
 
     def __init__(
         self, base: object, columns: Mapping[str, Column], crs: str | None, progress: Progress
     ) -> None:
-        self._base, self._progress, self._values = base, progress, []
+        self._base = base
+        self._progress = progress
+        self._values: list[list[Any]] = []
         self.fields, self.wkb_type = QgsFields(), Qgis.WkbType.NoGeometry
         if isinstance(base, QgisLayer):
             self.wkb_type, crs = base.source.wkb_type, base.crs
@@ -63,10 +85,17 @@ class Extended:
             points = (base.dimensions() <= 0).all() and len(base.vertices()[0]) <= len(base)
             self.wkb_type = Qgis.WkbType.Point if points else Qgis.WkbType.Unknown
         self.crs = QgsCoordinateReferenceSystem.fromWkt(crs or "")
+        self._crs_text = crs
+        self._ids = _own_ids(base)
+        if self._ids is not None and "id" not in (*self.fields.names(), *columns):
+            self._add("id", Column(self._ids))
         for name, column in columns.items():
-            field, values = _field(name, column)
-            self.fields.append(field)
-            self._values.append(values)
+            self._add(name, column)
+
+    def _add(self, name: str, column: Column) -> None:
+        field, values = _field(name, column)
+        self.fields.append(field)
+        self._values.append(values)
 
     def __len__(self) -> int:
         return len(self._values[0])
@@ -77,19 +106,26 @@ class Extended:
         types = {feature.geometry().wkbType() for feature in self._progress.watch(features)}
         return bool(types - {self.wkb_type, Qgis.WkbType.Unknown})
 
+    def _key(self) -> str | None:
+        base = self._base
+        if not isinstance(base, QgisLayer):
+            return None
+        return next(
+            (name for name in base.fields if name.casefold() == base.source.key.casefold()), None
+        )
+
     def key_options(self) -> list[str]:
         """A GeoPackage takes a field called fid as its key, and then drops rows that repeat it."""
         names = self.fields.names()
-        key = next((name for name in names if name.casefold() == "fid"), None)
-        if isinstance(self._base, QgisLayer) and key in self._base.fields:
-            ids = self._base.column(str(key))
+        if isinstance(self._base, QgisLayer) and (key := self._key()):
+            ids = self._base.column(key)
             whole = ids.categories is None and ids.values.dtype.kind == "i" and not ids.has_missing
             # Rows are kept in the order of their keys.
             if whole and ids.values[0] >= 0 and (np.diff(ids.values) > 0).all():
                 return [f"FID={key}"]
         return [f"FID={unused_name('fid', names)}"]
 
-    def _features(self, guarded: bool) -> Iterator[Any]:
+    def _features(self, convert: Callable[[object], object] | None) -> Iterator[Any]:
         base = self._base
         places = list(base.places.values()) if isinstance(base, QgisLayer) else []
         for row, added in enumerate(zip(*self._values, strict=True)):
@@ -102,14 +138,14 @@ class Extended:
                 if isinstance(base, QgisShapes) and base.wkb[row]:
                     feature.setGeometry(geometry_of(base.wkb[row]))
             values.extend(added)
-            if guarded:
-                values = [as_text(v) if isinstance(v, str) else v for v in values]
+            if convert:
+                values = list(map(convert, values))
             feature.setAttributes(values)
             yield feature
 
-    def fill(self, sink: Any, *, guarded: bool = False) -> None:
-        """`guarded` keeps text from running as a spreadsheet's formula."""
-        features = self._progress.watch(self._features(guarded), "Writing", len(self))
+    def fill(self, sink: Any, convert: Callable[[object], object] | None = None) -> None:
+        """`convert` makes a value fit the sink's format."""
+        features = self._progress.watch(self._features(convert), "Writing", len(self))
         while batch := list(islice(features, _BATCH)):
             if not sink.addFeatures(batch, sink.Flag.FastInsert):
                 raise OSError(sink.lastError() or "a feature was refused")
@@ -120,30 +156,35 @@ class Extended:
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName = driver = DRIVERS[path.suffix.lower()]
         options.layerName, options.fileEncoding = layer_name, "UTF-8"
-        chosen = [f"{key}={value}" for key, value in DRIVER_OPTIONS.get(driver, {}).items()]
+        chosen = [f"{key}={value}" for key, value in driver_options(driver, self._crs_text).items()]
+        convert: Callable[[object], object] | None = None
+        base = self._base if isinstance(self._base, QgisLayer) else None
         fields, wkb_type = QgsFields(self.fields), self.wkb_type
         if driver in ("GPKG", "FlatGeobuf") and self._mixes_types():
             wkb_type = Qgis.WkbType.Unknown
         if driver == "GPKG":
             chosen += [*self.key_options(), f"GEOMETRY_NAME={unused_name('geom', fields.names())}"]
+        elif driver == "GeoJSON" and self._ids is not None:
+            chosen.append("ID_FIELD=id")
         elif driver == "CSV":
-            chosen += ["GEOMETRY=AS_WKT", "STRING_QUOTING=IF_NEEDED"]
+            chosen.append("STRING_QUOTING=IF_NEEDED")
+            if base and base.placing:
+                wkb_type = Qgis.WkbType.NoGeometry
+            else:
+                chosen.append("GEOMETRY=AS_WKT")
+            convert = partial(_for_csv, as_read=bool(base and not base.typed))
             for place, name in enumerate(fields.names()):
                 fields.rename(place, as_text(name))
         elif driver == "XLSX":
             wkb_type = Qgis.WkbType.NoGeometry
-            if len(self) > MOST_SHEET_ROWS:
-                raise InputError(f"a workbook holds at most {MOST_SHEET_ROWS:,} rows; write .csv")
+            convert = _for_sheet
         options.layerOptions = chosen
-        if path.exists():
-            overwriting = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
-            options.actionOnExistingFile = overwriting
         context = QgsCoordinateTransformContext()
         writer = QgsVectorFileWriter.create(str(path), fields, wkb_type, self.crs, context, options)
         try:
             if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
                 raise OSError(writer.errorMessage())
-            self.fill(writer, guarded=driver == "CSV")
+            self.fill(writer, convert)
         finally:
             # Only this closes the file, and a traceback would keep the writer alive.
             sip.delete(writer)

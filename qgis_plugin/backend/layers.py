@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsProcessingFeatureSource, QgsWkbTypes
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
-from geo_rough.core.columns import Array, Category, Column, number_in, plain
-from geo_rough.errors import InputError
+from geo_rough.core.cells import Cells
+from geo_rough.core.columns import Array, Category, Column
 from geo_rough.progress import Progress
+from geo_rough.spatial.text_fields import TextFields
 
 from .shapes import QgisShapes
 from .wkb import objects
 
 _PLAIN = (int, float, str, bool)
-_NO_NUMBER = ("", "na", "n/a", "nan", "null", "none", "-", "#n/a")
+_UNTYPED = ("csv", "xlsx", "ods", "delimited text file")
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,18 @@ class VectorSource:
     crs: str | None
     count: int
     typed: bool = True
+    key: str = "fid"
+    """The field that identifies its features, if it has one."""
+    has_own_ids: bool = False
+    """Whether its features' ids are in no field, as GeoJSON's numbers are not."""
 
     @staticmethod
-    def of(source: Any, name: str, *, typed: bool = True) -> VectorSource:
-        """Invalid geometry is repaired for measuring, so Processing must not refuse it."""
+    def of(source: Any, name: str, layer: Any) -> VectorSource:
+        """`source` is the layer, or Processing's view of it."""
+        storage = layer.storageType().casefold()
+        keys = [layer.fields()[place].name() for place in layer.primaryKeyAttributes()]
+        is_whole = source.featureCount() == layer.featureCount() and not layer.isModified()
+        # Invalid geometry is repaired for measuring, so Processing must not refuse it.
         skip = [Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks]
         flags = skip if isinstance(source, QgsProcessingFeatureSource) else []
         return VectorSource(
@@ -48,7 +56,9 @@ class VectorSource:
             source.wkbType(),
             crs_text(source.sourceCrs()),
             source.featureCount(),
-            typed,
+            storage not in _UNTYPED,
+            keys[0] if len(keys) == 1 else "fid",
+            storage == "geojson" and is_whole,
         )
 
 
@@ -78,51 +88,62 @@ class QgisLayer:
     places: dict[str, int]
     """The position of each field among a feature's attributes."""
     progress: Progress
+    decimal: str | None = None
+    placing: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.name, self.crs, self.typed = self.source.name, self.source.crs, self.source.typed
         self.fields: Sequence[str] = list(self.places)
         self.has_geometry: bool = self.source.wkb_type != Qgis.WkbType.NoGeometry
         self._columns: dict[str, Column] = {}
+        self.texts = None if self.typed else self._text_fields()
+
+    def _text_fields(self) -> TextFields:
+        """A CSV file that is dragged into QGIS has only text fields."""
+        kinds = {name: self.source.fields[place].type() for name, place in self.places.items()}
+        texts = [name for name, kind in kinds.items() if kind == QMetaType.Type.QString]
+        return TextFields(self.name, texts, cache(self._cells), self.decimal)
 
     @staticmethod
-    def read(source: VectorSource, progress: Progress) -> QgisLayer:
+    def read(source: VectorSource, progress: Progress, decimal: str | None = None) -> QgisLayer:
         features = progress.watch(source.features(), f"Reading {source.name}", source.count)
         places = {name: place for place, name in enumerate(source.fields.names())}
-        return QgisLayer(source, objects(list(features)), places, progress)
+        return QgisLayer(source, objects(list(features)), places, progress, decimal)
 
     def __len__(self) -> int:
         return len(self.features)
 
-    def without(self, fields: Sequence[str]) -> QgisLayer:
-        return replace(self, places={k: v for k, v in self.places.items() if k not in fields})
+    def for_copy(self, without: Sequence[str], quantities: Sequence[str]) -> QgisLayer:
+        """A copy's fields have the types that QGIS shows for the layer."""
+        return replace(self, places={k: v for k, v in self.places.items() if k not in without})
 
     def outlines(self, rows: Array) -> QgisLayer:
-        return replace(self, features=self.features[rows], places={})
+        source = replace(self.source, has_own_ids=False)
+        return replace(self, source=source, features=self.features[rows], places={}, placing=())
+
+    def _values(self, field: str) -> list[Category | None]:
+        place = self.places[field]
+        values = (feature.attribute(place) for feature in self.progress.watch(self.features))
+        return [value if type(value) in _PLAIN else python_value(value) for value in values]
+
+    def _cells(self, field: str) -> Cells:
+        positions: dict[str, int] = {}
+        texts = (str(value or "") for value in self._values(field))
+        codes = [positions.setdefault(text, len(positions)) for text in texts]
+        return Cells(list(positions), np.array(codes, np.intp))
 
     def column(self, field: str) -> Column:
         if field not in self._columns:
-            place = self.places[field]
-            values = [feature.attribute(place) for feature in self.progress.watch(self.features)]
-            column = Column.inferred([v if type(v) in _PLAIN else python_value(v) for v in values])
-            self._columns[field] = column if self.typed else self._numbers_in(field, column)
+            if self.texts and field in self.texts.fields:
+                self._columns[field] = self.texts.column(field)
+            else:
+                self._columns[field] = Column.inferred(self._values(field))
         return self._columns[field]
 
-    def _numbers_in(self, field: str, column: Column) -> Column:
-        """A CSV file that is dragged into QGIS has only text fields."""
-        texts = [str(value).strip() for value in column.categories or ()]
-        known = [text for text in texts if text.casefold() not in _NO_NUMBER]
-        if not known or any(re.match(r"0\d", text) for text in known):
-            return column
-        if all(number_in(text) is not None for text in known):
-            numbers = [None if (n := number_in(text)) is None else plain(n) for text in texts]
-            return Column.inferred([*numbers, None]).take(column.values)
-        if len(known) > 5 and all(re.fullmatch(r"-?[\d.]+(,\d+)?", text) for text in known):
-            raise InputError(
-                f"{field!r} in {self.name} holds numbers with commas as text; open the file with "
-                "Layer > Add Layer > Add Delimited Text Layer, and set its decimal separator"
-            )
-        return column
+    def text(self, field: str) -> Column:
+        if self.texts and field in self.texts.fields:
+            return self.texts.text(field)
+        return self.column(field)
 
     @cached_property
     def _shapes(self) -> QgisShapes:

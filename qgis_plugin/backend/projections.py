@@ -1,5 +1,6 @@
 """Coordinate systems, on the PROJ that QGIS has loaded. pyproj crashes in worker threads."""
 
+import math
 from threading import Lock
 from typing import Any
 
@@ -29,7 +30,8 @@ def full_text(crs: Any) -> str:
 
 
 def transformer(source: str, target: str) -> PointMap | None:
-    start, end, lock = parse(source), parse(target), Lock()
+    start = parse(source)
+    end = parse(target)
     if start.IsSame(end, ["IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES"]):
         return None
     try:
@@ -40,6 +42,28 @@ def transformer(source: str, target: str) -> PointMap | None:
             f"nothing leads from the CRS {start.GetName()!r} to {end.GetName()!r}; "
             "assign the layers their true CRS"
         ) from None
+    return _point_map(transformation)
+
+
+def operation(pipeline: str, reverse: bool) -> PointMap:
+    """Return one of QGIS's PROJ pipelines as a function. They take longitude before latitude."""
+    options = osr.CoordinateTransformationOptions()
+    try:
+        with quietly():
+            options.SetOperation(pipeline, reverse)
+            transformation = osr.CreateCoordinateTransformation(None, None, options)
+    except RuntimeError:
+        transformation = None
+    if transformation is None:
+        raise InputError(
+            f"the project's datum transformation cannot be used ({pipeline}); install its grid, or "
+            "choose another under Project > Properties > Transformations"
+        )
+    return _point_map(transformation)
+
+
+def _point_map(transformation: Any) -> PointMap:
+    lock = Lock()
 
     def transform(x: Array, y: Array) -> tuple[Array, Array]:
         points = np.stack(np.broadcast_arrays(x, y), axis=-1)
@@ -65,3 +89,15 @@ def _moved(transformation: Any, points: list[list[float]]) -> list[tuple[float, 
 def local_unit(text: str) -> float | None:
     crs = parse(text)
     return float(crs.GetLinearUnits()) if crs.IsLocal() else None
+
+
+def full_turn(text: str) -> float | None:
+    crs = parse(text)
+    return round(math.tau / float(crs.GetAngularUnits()), 6) if crs.IsGeographic() else None
+
+
+def height_unit(text: str) -> float | None:
+    crs = parse(text)
+    if crs.IsCompound():
+        return float(crs.GetTargetLinearUnits("VERT_CS"))
+    return None if crs.IsGeographic() else float(crs.GetLinearUnits())

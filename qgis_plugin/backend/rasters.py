@@ -1,10 +1,8 @@
 """Reading rasters with osgeo.gdal."""
 
-import html
-import uuid
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,18 +10,13 @@ from osgeo import gdal
 
 from geo_rough.core.columns import Array
 from geo_rough.errors import InputError
+from geo_rough.spatial.containers import without_advice
+from geo_rough.spatial.datasets import Layout, StoredBand
 from geo_rough.spatial.grid import Grid, Window
-from geo_rough.spatial.raster_file import (
-    WARP_OPTIONS,
-    WARP_TOLERANCE,
-    RasterFile,
-    StoredBand,
-    Warp,
-    WindowReader,
-)
+from geo_rough.spatial.raster_facts import Overrides
 
 from . import projections
-from .gdal_calls import dtype_of, gdal_type, quietly, read_window
+from .gdal_calls import dtype_of, quietly, read_window
 
 _CACHED_BYTES = 32 << 20
 
@@ -34,55 +27,7 @@ class RasterSource:
 
     source: str
     name: str
-    crs: str | None = None
-    blank_ranges: Sequence[tuple[tuple[float, float], ...]] = ()
-    heeds_nodata: Sequence[bool] = ()
-
-
-def _stored(band: Any, source: RasterSource) -> StoredBand:
-    index = band.GetBand() - 1
-    stored = StoredBand(
-        number=index + 1,
-        name=band.GetDescription().strip(),
-        unit=band.GetUnitType(),
-        dtype=dtype_of(band),
-        nodata=band.GetNoDataValue() if all(source.heeds_nodata[index : index + 1]) else None,
-        scale=band.GetScale() or 1.0,
-        offset=band.GetOffset() or 0.0,
-        masked=bool(band.GetMaskFlags() & gdal.GMF_PER_DATASET),
-        is_alpha=band.GetColorInterpretation() == gdal.GCI_AlphaBand,
-    )
-    # QGIS compares a user's nodata with physical values.
-    ranges = tuple(
-        (min(ends), max(ends))
-        for each in source.blank_ranges[index : index + 1]
-        for low, high in each
-        for ends in [[(end - stored.offset) / stored.scale for end in (low, high)]]
-        if not low == high == stored.nodata
-    )
-    if stored.nodata is None and ranges and ranges[0][0] == ranges[0][1]:
-        return replace(stored, nodata=ranges[0][0], blank_ranges=ranges[1:])
-    return replace(stored, blank_ranges=ranges)
-
-
-def open_raster(source: RasterSource, closer: ExitStack) -> tuple[RasterFile, list[str]]:
-    """The raster, and the files that it is read from."""
-    first = _Dataset(source, closer)
-    dataset = first.dataset
-    c, a, b, f, d, e = dataset.GetGeoTransform()
-    own = dataset.GetSpatialRef()
-    crs = source.crs or (projections.full_text(own) if own else None)
-    grid = Grid(dataset.RasterXSize, dataset.RasterYSize, (a, b, c, d, e, f), crs)
-    bands = [dataset.GetRasterBand(index + 1) for index in range(dataset.RasterCount)]
-    raster = RasterFile(
-        source.name,
-        grid,
-        [_stored(band, source) for band in bands],
-        first,
-        lambda: _Dataset(source, closer),
-        block_width=bands[0].GetBlockSize()[0] if bands else 0,
-    )
-    return raster, dataset.GetFileList() or []
+    overrides: Overrides
 
 
 def geotransform(grid: Grid) -> tuple[float, ...]:
@@ -104,21 +49,33 @@ def flusher(flush: Callable[[], object]) -> Callable[[int], None]:
     return count
 
 
-class _Dataset:
-    def __init__(self, source: RasterSource, closer: ExitStack) -> None:
-        self._name, self._closer, self._views = source.name, closer, list[Any]()
+def _stored(band: Any) -> StoredBand:
+    flags = band.GetMaskFlags()
+    return StoredBand(
+        number=band.GetBand(),
+        name=band.GetDescription().strip(),
+        unit=band.GetUnitType(),
+        dtype=dtype_of(band),
+        nodata=band.GetNoDataValue(),
+        scale=band.GetScale() or 1.0,
+        offset=band.GetOffset() or 0.0,
+        masked=bool(flags & gdal.GMF_PER_DATASET) and not flags & gdal.GMF_ALPHA,
+        tagged_alpha=band.GetColorInterpretation() == gdal.GCI_AlphaBand,
+    )
+
+
+def _crs_text(crs: Any) -> str | None:
+    return projections.full_text(crs) if crs else None
+
+
+class GdalDataset:
+    """The engine's `Dataset`."""
+
+    def __init__(self, path: str, name: str) -> None:
+        self._name = name
         with self._reading():
-            self.dataset = gdal.OpenEx(source.source, gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR)
-        self._count = flusher(self._flush)
-        closer.callback(self._close)
-
-    def _flush(self) -> None:
-        for dataset in (*self._views, self.dataset):
-            dataset.FlushCache()
-
-    def _close(self) -> None:
-        self._views.clear()
-        self.dataset = None
+            self._dataset = gdal.OpenEx(path, gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR)
+        self._count = flusher(lambda: self._dataset.FlushCache())
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -126,64 +83,46 @@ class _Dataset:
             with quietly():
                 yield
         except RuntimeError as error:
-            raise InputError(f"cannot read {self._name} as a raster: {error}") from None
+            raise InputError(
+                f"cannot read {self._name} as a raster: {without_advice(error)}"
+            ) from None
 
-    def _read(self, dataset: Any, bands: Sequence[int], window: Window) -> list[Array]:
+    def layout(self) -> Layout:
+        dataset = self._dataset
+        c, a, b, f, d, e = dataset.GetGeoTransform()
+        crs = _crs_text(dataset.GetSpatialRef())
+        bands = [dataset.GetRasterBand(index + 1) for index in range(dataset.RasterCount)]
+        return Layout(
+            Grid(dataset.RasterXSize, dataset.RasterYSize, (a, b, c, d, e, f), crs),
+            list(map(_stored, bands)),
+            block_width=bands[0].GetBlockSize()[0] if bands else 0,
+            files=dataset.GetFileList() or [],
+            control_points=[(p.GCPPixel, p.GCPLine, p.GCPX, p.GCPY) for p in dataset.GetGCPs()],
+            control_crs=_crs_text(dataset.GetGCPSpatialRef()),
+        )
+
+    def tags(self, domain: str = "", band: int = 0) -> Mapping[str, str]:
+        owner = self._dataset.GetRasterBand(band) if band else self._dataset
+        return dict(owner.GetMetadata(domain) or {})
+
+    def as_vrt(self) -> str:
         with self._reading():
-            arrays = read_window(dataset, bands, window)
-            self._count(arrays[0].nbytes * dataset.RasterCount)
-        return arrays
+            virtual = gdal.GetDriverByName("VRT").CreateCopy("", self._dataset)
+            return str(virtual.GetMetadata("xml:VRT")[0])
 
     def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:
-        return self._read(self.dataset, bands, window)
+        with self._reading():
+            arrays = read_window(self._dataset, bands, window)
+            self._count(arrays[0].nbytes * self._dataset.RasterCount)
+        return arrays
 
     def read_mask(self, band: int, window: Window) -> Array:
         row, col, height, width = window
         with self._reading():
-            mask = self.dataset.GetRasterBand(band).GetMaskBand()
+            mask = self._dataset.GetRasterBand(band).GetMaskBand()
             data = mask.ReadRaster(col, row, width, height, buf_type=gdal.GDT_Byte)
         return np.frombuffer(data, np.uint8).reshape(window.shape)
 
-    def warped(self, warp: Warp) -> WindowReader:
-        # GDAL shares a warp's source by its name, so each thread's gets a name of its own.
-        name, index = f"/vsimem/georough-{uuid.uuid4().hex}.vrt", len(self._views)
-        with self._reading():
-            bands = [warp.band, *filter(None, [warp.alpha])]
-            gdal.Translate(name, self.dataset, format="VRT", bandList=bands).FlushCache()
-            self._closer.callback(gdal.Unlink, name)
-            self._views.append(gdal.Open(_warped_xml(name, warp)))
-        return lambda window: self._read(self._views[index], [1], window)[0]
-
-
-def _warped_xml(source: str, warp: Warp) -> str:
-    """gdal.Warp takes only an extent, from which no rotated grid follows."""
-    dtype = gdal.GetDataTypeName(gdal_type(warp.dtype))
-    options = {**WARP_OPTIONS, "INIT_DEST": "NO_DATA"}
-    ends = {"Src": warp.source, "Dst": warp.target}
-    places = "".join(
-        f"<{end}GeoTransform>{','.join(map(repr, geotransform(grid)))}</{end}GeoTransform>"
-        for end, grid in ends.items()
-    )
-    if warp.source.crs and warp.target.crs and warp.source.crs != warp.target.crs:
-        places += f"""<ReprojectTransformer><ReprojectionTransformer>
-            <SourceSRS>{html.escape(warp.source.crs)}</SourceSRS>
-            <TargetSRS>{html.escape(warp.target.crs)}</TargetSRS>
-            </ReprojectionTransformer></ReprojectTransformer>"""
-    nodata = "" if warp.nodata is None else f"<SrcNoDataReal>{warp.nodata!r}</SrcNoDataReal>"
-    return f"""<VRTDataset rasterXSize="{warp.target.width}" rasterYSize="{warp.target.height}"
-            subClass="VRTWarpedDataset">
-        <VRTRasterBand dataType="{dtype}" band="1" subClass="VRTWarpedRasterBand"/>
-        <GDALWarpOptions>
-            <ResampleAlg>{"NearestNeighbour" if warp.nearest else "Bilinear"}</ResampleAlg>
-            <WorkingDataType>{dtype}</WorkingDataType>
-            {"".join(f'<Option name="{key}">{value}</Option>' for key, value in options.items())}
-            <SourceDataset>{source}</SourceDataset>
-            <Transformer><ApproxTransformer><MaxError>{WARP_TOLERANCE}</MaxError><BaseTransformer>
-                <GenImgProjTransformer>{places}</GenImgProjTransformer>
-            </BaseTransformer></ApproxTransformer></Transformer>
-            <BandList><BandMapping src="1" dst="1">
-                {nodata}<DstNoDataReal>nan</DstNoDataReal>
-            </BandMapping></BandList>
-            {"<SrcAlphaBand>2</SrcAlphaBand>" if warp.alpha else ""}
-        </GDALWarpOptions>
-    </VRTDataset>"""
+    def close(self) -> None:
+        # Old GDALs close a file only by dropping it.
+        self._dataset = None

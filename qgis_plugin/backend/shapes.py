@@ -133,6 +133,10 @@ class QgisShapes:
     def vertices(self) -> tuple[Array, Array, Array]:
         return self._layout.vertices()
 
+    def parts(self) -> tuple[QgisShapes, Array]:
+        parts, owners = self._layout.main_parts()
+        return QgisShapes(objects(list(parts)), self._progress), owners
+
     def interior_points(self) -> Array:
         valid = objects(self._each(_repaired, self.wkb))
         return self._results(QgsGeometry.pointOnSurface, valid).bounds()[:, :2]

@@ -12,14 +12,11 @@ from geo_rough.core.columns import Column
 from geo_rough.errors import OutputError
 from geo_rough.references import FileReference
 from geo_rough.spatial.backend import Layer, Shapes
-from geo_rough.workflow.outputs import (
-    DRIVERS,
-    RASTER_SUFFIXES,
-    check_output,
-    sidecars,
-    write_layer,
-)
-from geo_rough.workflow.styles import layer_count
+from geo_rough.workflow.layer_formats import DRIVERS
+from geo_rough.workflow.layer_output import write_layer
+from geo_rough.workflow.map_writer import map_target
+from geo_rough.workflow.outputs import check_output, sidecars
+from geo_rough.workflow.styles import has_other_layers
 
 from ..backend.layer_writer import Extended
 from ..job import Job
@@ -57,7 +54,7 @@ class FileDestination(Destination):
     def checked(self, job: Job) -> Path:
         """By now it is known which files the job has read."""
         job.results[self.name] = str(self.path)
-        return check_output(self.path, (), job.backend.opened()).path
+        return check_output(self.path, (), job.backend.inputs()).path
 
 
 class MapDestination(Destination):
@@ -69,8 +66,7 @@ class MapDestination(Destination):
         if text in ("", QgsProcessing.TEMPORARY_OUTPUT):
             parameter = form.algorithm.parameterDefinition(name)
             text = parameter.generateTemporaryDestination(form.context)
-        named = text if Path(text).suffix else f"{text}.tif"
-        self.path = check_output(named, RASTER_SUFFIXES, form.known.files).path.absolute()
+        self.path = check_output(map_target(text), (), form.known.files).path.absolute()
 
     def announce(self, job: Job, paths: Mapping[str, Path], titles: Mapping[str, str]) -> None:
         """`paths` has the main raster first, and the others by their content."""
@@ -99,11 +95,11 @@ class LayerDestination(Destination):
         crs: str | None = None,
         style: str | None = None,
     ) -> None:
-        file = self._file and check_output(self._file, (), job.backend.opened())
+        file = self._file and check_output(self._file, (), job.backend.inputs())
         if file and file.path.suffix.lower() in DRIVERS:
             write_layer(job.backend, file, base, fields, crs, style)
-            shared = file.path.suffix.lower() == ".gpkg" and layer_count(file.path) > 1
-            name = file.options.get("layername") or file.path.stem
+            name = file.stem
+            shared = file.path.suffix.lower() == ".gpkg" and has_other_layers(file.path, name)
             uri = f"{file.path}|layername={name}" if shared else str(file.path)
             job.deliver(self.name, uri, self._project, self._title, style, stored=shared)
         else:

@@ -7,6 +7,7 @@ from qgis.core import QgsProcessingFeatureSourceDefinition, QgsProcessingUtils
 
 from geo_rough.errors import InputError
 
+from ..backend.datums import Datums
 from ..backend.files import Known
 from ..backend.layers import python_value
 
@@ -17,7 +18,10 @@ class Form:
     """A parameter that the dialog lacks reads as empty."""
 
     def __init__(self, algorithm: Any, values: dict[str, Any], context: Any) -> None:
-        self.algorithm, self.values, self.context, self.known = algorithm, values, context, Known()
+        self.algorithm = algorithm
+        self.values = values
+        self.context = context
+        self.known = Known(datums=Datums.of(context))
 
     def has(self, name: str) -> bool:
         return self.algorithm.parameterDefinition(name) is not None

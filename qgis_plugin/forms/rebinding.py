@@ -4,8 +4,9 @@ from typing import Any
 
 from qgis.core import QgsRasterLayer
 
-from geo_rough.errors import InputError, find_name, listing
-from geo_rough.references import FileReference
+from geo_rough.errors import InputError, find_name, listing, outline
+from geo_rough.references import FileReference, files_in
+from geo_rough.spatial.containers import first_layer
 from geo_rough.workflow.model import Model
 from geo_rough.workflow.model_file import load_model
 from geo_rough.workflow.rebinding import Rebinding
@@ -33,9 +34,12 @@ def basic() -> list[Any]:
     ]
 
 
-def more(*, of_features: bool) -> list[Any]:
+def more() -> list[Any]:
     fields = p.grid(
-        "RENAMED", "Fields with other names", ["In the model", "Here"], "A row for each field."
+        "RENAMED",
+        "Fields with other names",
+        ["In the model", "Here"],
+        "A row for each field or band.",
     )
     return p.advanced(
         p.grid(
@@ -44,19 +48,24 @@ def more(*, of_features: bool) -> list[Any]:
             ["Source in the model", "Layer"],
             "Layer is a layer's name in the project, or a path. The log lists a model's sources.",
         ),
-        *([fields] if of_features else []),
+        fields,
     )
 
 
 def read_model(form: Form) -> Model:
     path = form.read("File", "MODEL")
     form.known.files.append(FileReference.parse(path))
-    return load_model(path)
+    model = load_model(path)
+    form.known.files += [first_layer(f) for each in model.references for f in files_in(each)]
+    return model
 
 
 def _source_for(layer: Any, model: Model) -> str:
     is_raster, name = isinstance(layer, QgsRasterLayer), source_name(layer)
     alike = [key for key, source in model.sources.items() if bool(source.bands) == is_raster]
+    if is_raster and not alike:
+        # Its bands stand for the fields of a table's rules.
+        return name
     try:
         return alike[0] if len(alike) == 1 else find_name(name, alike, "source", "the model")
     except InputError:
@@ -67,12 +76,23 @@ def _source_for(layer: Any, model: Model) -> str:
 
 
 def read(form: Form, model: Model) -> Rebinding:
-    pairs = [(_source_for(layer, model), layer) for layer in form.layers("LAYERS")]
+    layers = form.layers("LAYERS")
+    # The engine pairs the files of another date's bands with the model's.
+    rasters = [
+        layer
+        for layer in layers
+        if isinstance(layer, QgsRasterLayer)
+        and len(model.rasters) > 1
+        and outline(source_name(layer)) not in map(outline, model.sources)
+        and FileReference.of(form.known.layer(layer))
+    ]
+    pairs = [(_source_for(layer, model), layer) for layer in layers if layer not in rasters]
     pairs += [(name, form.layer_called(layer)) for name, layer in form.rows("SOURCES")]
     if len(dict(pairs)) < len(pairs):
         raise InputError("two layers stand for the same source of the model; choose one")
     return Rebinding(
         sources={name: form.known.layer(layer) for name, layer in pairs},
+        rasters=list(map(form.known.layer, rasters)),
         fields={row[0]: row[1] for row in form.rows("RENAMED")},
         keep=list(model.sources) if form.switch("KEEP") else (),
     )

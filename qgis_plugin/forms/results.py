@@ -9,7 +9,7 @@ from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRast
 from geo_rough.core.text import rules_text
 from geo_rough.errors import listing, note
 from geo_rough.present.listings import columns_of, rule_rows
-from geo_rough.references import FileReference
+from geo_rough.references import files_in
 from geo_rough.workflow.classification import BOUNDS, MOST_MAJORITY_CELLS, Classification
 from geo_rough.workflow.classify_layer import classify_layer
 from geo_rough.workflow.classify_raster import classify_raster
@@ -150,7 +150,7 @@ def read_saving(form: Form, name: str = "MODEL") -> Step:
         if file:
             save_model(model, file.checked(job))
             sources = model.sources.items()
-            if loose := [repr(n) for n, s in sources if not FileReference.of(s.reference)]:
+            if loose := [repr(n) for n, s in sources if not files_in(s.reference)]:
                 note(
                     f"the model cannot remember {listing(loose)}, which is not simply a file; "
                     "choose that layer again when you apply the model"
@@ -168,8 +168,7 @@ def log_model(job: Job, model: Model) -> None:
 
 def log_sources(job: Job, model: Model) -> None:
     lines = [
-        f"{name}: {FileReference.of(source.reference) or 'not remembered'}"
-        for name, source in model.sources.items()
+        f"{name}: {source.reference or 'not remembered'}" for name, source in model.sources.items()
     ]
     if lines:
         job.log("\n".join(["The model's sources:", *lines]))

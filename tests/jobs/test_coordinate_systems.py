@@ -79,6 +79,8 @@ def test_slopes_and_class_distances_in_ground_metres(crs):
     dem = write_raster(
         "dem.tif", (0.3 * cells.x + 0.4 * cells.y).to_numpy().reshape(shape), **place
     )
+    with rasterio.open(dem, "r+") as raster:
+        raster.units = ["m"]
     slopes = np.tan(np.radians(values_on(dem, gr.Slope("s", dem)).dropna()))
     assert slopes.to_numpy() == pytest.approx(0.5, rel=0.005)
     towns = write_raster(

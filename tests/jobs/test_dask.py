@@ -156,7 +156,7 @@ def test_a_mosaic_is_redone_when_an_input_or_an_option_changes(client, model, qu
     assert (read("out/mosaic.vrt") != first)[:170, :230].mean() > 0.3
     model.save("model.json")
     command("mosaic model.json 'part*.tif' --keep river --majority 3 -o out")
-    command("classify model.json --raster out/input.vrt --keep river --majority 3 -o a.tif")
+    command("classify model.json --raster 'part*.tif' --keep river --majority 3 -o a.tif")
     assert_same_maps("a", "out/mosaic", ".vrt")
 
 

@@ -80,7 +80,7 @@ def test_a_stored_model_still_opens(name, layer):
         (lambda text: text[:200], "not a whole model file"),
         (lambda text: "[" * 100_000, "not a whole model file"),
         (lambda text: "[1]", "not a geo_rough model"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "upgrade geo_rough"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "upgrade geo_rough"),
         (lambda text: text.replace('"above": 18', '"above": 11'), "not on that attribute's scale"),
         (
             lambda text: text.replace('"kind": "field"', '"kind": "os.system"'),

@@ -144,12 +144,13 @@ def test_aspect_faces_downhill(east, north, sector):
     ]
 
 
-def test_a_derived_value_does_not_depend_on_the_output_grid():
+def test_a_derived_value_is_made_on_its_own_grid_and_then_averaged():
     path = write_raster("dem.tif", RANDOM.normal(0, 9, (30, 30)).astype("float32"))
     coarse = write_raster("coarse.tif", np.zeros((11, 10)), cell=30, south=-30)
     fine = values_on(path, gr.Slope("s", path)).to_numpy().reshape(30, 30)
     found = values_on(coarse, gr.Slope("s", path)).to_numpy().reshape(11, 10)
-    np.testing.assert_array_equal(found[:10], fine[1::3, 1::3])
+    means = np.nanmean(fine.reshape(10, 3, 10, 3), axis=(1, 3))
+    np.testing.assert_allclose(found[:10], means, rtol=1e-6)
     assert np.isnan(found[10]).all()
     assert len(centres(coarse)) == found.size
 

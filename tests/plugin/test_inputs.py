@@ -106,8 +106,11 @@ class Inputs(Case):
         assert "IF height ≤ 7.5 THEN scrub" in self.log.text
         commas = [row.replace(",", ";").replace(".", ",") for row in rows]
         Path("commas.csv").write_text("\n".join(["height;cover", *commas]))
+        self.run_algorithm("learnrules", wanted | {"TRAINING": self.path("commas.csv")})
+        assert "IF height ≤ 7.5 THEN scrub" in self.log.text
+        Path("either.csv").write_text("height;cover\n1,234;wood\n2,345;scrub\n")
         self.fails(
-            "learnrules", wanted | {"TRAINING": self.path("commas.csv")}, "decimal separator"
+            "learnrules", wanted | {"TRAINING": self.path("either.csv")}, "decimal separator"
         )
 
     def test_nodata_and_a_crs_set_in_the_layers_properties(self):

@@ -27,8 +27,8 @@ class Attribute:
     name: str
     source: Any = None
     _: KW_ONLY
-    categorical: bool = False
-    """Its numbers are codes, not quantities."""
+    categorical: bool | None = None
+    """Its numbers are codes, not quantities. By default, where its raster's file says so."""
     weight: float = 1.0
     """The prior weight. The reduct prefers heavier attributes."""
     breaks: tuple[float, ...] = ()
@@ -135,7 +135,12 @@ class RasterAttribute(Attribute):
 
     @property
     def holds_categories(self) -> bool:
-        return self.categorical
+        return bool(self.categorical)
+
+    @property
+    def reads_codes(self) -> bool:
+        """Whether its raster is a class map, whatever the attribute itself holds."""
+        return self.holds_categories
 
     @property
     def statistic(self) -> Statistic:

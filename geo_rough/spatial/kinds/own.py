@@ -16,9 +16,11 @@ class Field(OwnAttribute):
     kind = "field"
     _: KW_ONLY
     field: str | None = None
+    text: bool = False
+    """Whether to read the cells of a CSV file as typed, even if they look like numbers."""
 
     def of(self, features: Features) -> Column:
-        return features.column(self.field or self.name)
+        return features.column(self.field or self.name, text=self.text)
 
 
 @dataclass(frozen=True)

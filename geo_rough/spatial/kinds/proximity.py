@@ -29,10 +29,15 @@ def polygon_under(cells: Cells, source: Features) -> Callable[[Window], Array]:
     polygons = np.flatnonzero(source.shapes.dimensions() == 2)
     if not len(polygons):
         return lambda window: np.broadcast_to(np.int32(-1), window.shape)
-    footprints = Footprints(source.in_cells(cells.grid).take(polygons))
-    if len(polygons) == len(source):
-        return footprints.first
-    return lambda window: np.append(polygons, -1)[footprints.first(window)]
+    copies = [Footprints(shapes.take(polygons)) for shapes in source.in_cells(cells.grid)]
+
+    def under(window: Window) -> Array:
+        first = copies[0].first(window)
+        for footprints in copies[1:]:
+            first = np.where(first < 0, footprints.first(window), first)
+        return first if len(polygons) == len(source) else np.append(polygons, -1)[first]
+
+    return under
 
 
 @dataclass(frozen=True)
@@ -96,13 +101,14 @@ class Nearest(VectorAttribute):
     kind = "nearest"
     _: KW_ONLY
     field: str | None = None
+    text: bool = False
 
     def for_features(self, features: Features, source: Features) -> Column:
-        values = source.column(self.field or self.name)
+        values = source.column(self.field or self.name, text=self.text)
         return values.lookup(features.on_ground().nearest(source.on_ground(features.ground))[0])
 
     def for_cells(self, cells: Cells, source: Features) -> Reader:
-        values = source.column(self.field or self.name)
+        values = source.column(self.field or self.name, text=self.text)
         segments, under = _segments(cells, source), polygon_under(cells, source)
 
         def owners(block: Block, _: Window) -> Array:

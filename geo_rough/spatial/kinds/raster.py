@@ -1,24 +1,41 @@
 """Attributes read or derived from a raster. Each is computed on the raster's own grid."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from ...core.columns import CACHED_ROWS, Array, Column, dense_codes
-from ...errors import InputError, listing
+from ...errors import InputError, listing, note, outline
+from ..backend import BandInfo
 from ..class_distance import DistanceTransform
 from ..grid import Window
 from ..placed import Cells
 from ..rasters import BandReader
+from ..sheared_distance import ShearedDistance
 from ..windows import box_sums, compass, gradient
 from ..zonal import Reader, Statistic, Surface
 from .base import RasterAttribute
 
 MOST_FOCAL_CELLS = 501
 _MOST_CLASSES = 1000
-_FEET = ("ft", "foot", "feet", "us survey foot", "us-ft")
+_SHEARED = 0.02
+"""Below this cosine between rows and columns, a distance is within 1% of that on rectangles."""
+_METRES_IN = {
+    **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0),
+    **dict.fromkeys(("ft", "foot", "feet", "international_foot"), 0.3048),
+    **dict.fromkeys(("us_survey_foot", "us_survey_feet", "us_ft", "ftus", "foot_us"), 1200 / 3937),
+    "dm": 0.1,
+    "cm": 0.01,
+    "mm": 0.001,
+    "km": 1000.0,
+}
+
+Axes: TypeAlias = tuple[tuple[float, float], tuple[float, float]]
+"""Two directions, each as a step east and north."""
+_EAST_AND_NORTH: Axes = (1.0, 0.0), (0.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -66,22 +83,36 @@ def _moving(read: Reader, halo: int, work: Callable[[Column, Window], Column]) -
 class _Terrain(Band):
     _: KW_ONLY
     z_factor: float | None = None
-    """Metres per unit of height. By default 1, or 0.3048 where the band says it is in feet."""
+    """Metres per unit of height. By default that of the band's unit, or else of its CRS's."""
 
-    def derive(self, along_rows: Array, down_columns: Array, own: Cells) -> Column:
+    def derive(self, first: Array, second: Array, axes: Axes) -> Column:
+        """Return the values, from the rise per metre along two axes at right angles."""
         raise NotImplementedError
 
+    def metres_per_unit(self, band: BandInfo, own: Cells) -> float:
+        return 1.0
+
     def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
-        in_feet = bands[0].info.unit.lower() in _FEET
-        factor = self.z_factor or (0.3048 if in_feet else 1.0)
-        widths, heights = (
-            size / factor for size in own.ground.cell_sizes(own.grid, np.arange(own.grid.height))
+        grid = own.grid
+        factor = self.z_factor or self.metres_per_unit(bands[0].info, own)
+        sizes = own.ground.cell_sizes(grid, np.arange(grid.height))
+        widths, heights = (size / factor for size in sizes)
+        a, b, _, d, e, _ = grid.transform
+        axes = (
+            (a / math.hypot(a, d), d / math.hypot(a, d)),
+            (b / math.hypot(b, e), e / math.hypot(b, e)),
         )
 
-        def work(column: Column, window: Window) -> Column:
+        def on_even_rows(column: Column, window: Window) -> Column:
             rows = np.arange(window.row, window.row + window.height).clip(0, len(widths) - 1)
-            return self.derive(*gradient(column.floats(), widths[rows], heights[rows]), own)
+            return self.derive(*gradient(column.floats(), widths[rows], heights[rows]), axes)
 
+        def on_any_cells(column: Column, window: Window) -> Column:
+            cell = np.full(window.height, 1 / factor)
+            east, north = own.ground.rises(grid, window, *gradient(column.floats(), cell, cell))
+            return self.derive(east, north, _EAST_AND_NORTH)
+
+        work = on_even_rows if own.ground.has_even_rows(grid) else on_any_cells
         return _moving(bands[0].read, 1, work)
 
 
@@ -91,9 +122,23 @@ class Slope(_Terrain):
 
     kind = "slope"
     unit = "°"
+    _: KW_ONLY
+    unit_of_crs: bool = True
+    """Whether heights with no unit of their own are in that of the CRS. If not, in metres."""
 
-    def derive(self, along_rows: Array, down_columns: Array, own: Cells) -> Column:
-        steepness = np.sqrt(along_rows * along_rows + down_columns * down_columns)
+    def metres_per_unit(self, band: BandInfo, own: Cells) -> float:
+        if stated := _METRES_IN.get(outline(band.unit)):
+            return stated
+        factor = own.backend.height_unit(own.crs) if own.crs and self.unit_of_crs else None
+        if factor not in (None, 1):
+            note(
+                f"the heights of {own.name} are taken in the unit of its CRS, {factor:.4g} m; "
+                f"if they are metres, give {self.name!r} a z_factor of 1"
+            )
+        return factor or 1.0
+
+    def derive(self, first: Array, second: Array, axes: Axes) -> Column:
+        steepness = np.sqrt(first * first + second * second)
         return Column((np.arctan(steepness) * (180 / np.pi)).astype(np.float32, copy=False))
 
 
@@ -107,11 +152,13 @@ class Aspect(_Terrain):
     def holds_categories(self) -> bool:
         return True
 
-    def derive(self, along_rows: Array, down_columns: Array, own: Cells) -> Column:
-        a, b, _, d, e, _ = own.grid.transform
-        wide, tall = -float(np.hypot(a, d)), -float(np.hypot(b, e))
-        east = along_rows * (a / wide) + down_columns * (b / tall)
-        return compass(east, along_rows * (d / wide) + down_columns * (e / tall), "flat")
+    @property
+    def reads_codes(self) -> bool:
+        return False
+
+    def derive(self, first: Array, second: Array, axes: Axes) -> Column:
+        east, north = (first * -one + second * -other for one, other in zip(*axes, strict=True))
+        return compass(east, north, "flat")
 
 
 @dataclass(frozen=True)
@@ -139,7 +186,11 @@ class Focal(Band):
 
     @property
     def holds_categories(self) -> bool:
-        return self.categorical or self.stat == "majority"
+        return bool(self.categorical) or self.stat == "majority"
+
+    @property
+    def reads_codes(self) -> bool:
+        return self.stat in ("majority", "share")
 
     def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
         return _moving(bands[0].read, self.size // 2, lambda column, _: self._of(column))
@@ -203,14 +254,22 @@ class ClassDistance(Band):
             raise InputError("it needs the value of a class")
 
     @property
+    def reads_codes(self) -> bool:
+        return True
+
+    @property
     def statistic(self) -> Statistic:
         return self.zonal or "min"
 
     def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
-        read = bands[0].read
-        transform = DistanceTransform(
-            own.grid, own.ground, lambda tile: _among(read(tile), self.value)
-        )
+        def marked(window: Window) -> Array:
+            return _among(bands[0].read(window), self.value)
+
+        transform: DistanceTransform | ShearedDistance
+        if own.ground.shear(own.grid) > _SHEARED:
+            transform = ShearedDistance(own, marked)
+        else:
+            transform = DistanceTransform(own.grid, own.ground, marked)
         if transform.empty:
             classes = listing(f"{code:g}" for code in self.value)
             raise InputError(

@@ -66,11 +66,11 @@ def _cell_counter(cells: Cells, source: Features, radius: float) -> Callable[[Wi
     wide = np.flatnonzero(
         (shapes.dimensions() == 2) & ((boxes[:, 2:] - boxes[:, :2]).min(axis=1) > 2 * radius)
     )
-    footprints = Footprints(source.take(wide).in_cells(cells.grid))
+    copies = list(map(Footprints, source.take(wide).in_cells(cells.grid)))
 
     def count(block: Block, square: Window) -> Array:
         counts = counts_within(block, segments, radius)
-        for near in footprints.near(square):
+        for footprints, near in ((each, near) for each in copies for near in each.near(square)):
             inside = block.as_leaves(
                 footprints.shapes.take(near[None]).burn(np.ones(1, np.uint8), square)
             )
@@ -158,6 +158,7 @@ class Neighbours(VectorAttribute):
     needs_source = False
     _: KW_ONLY
     field: str
+    text: bool = False
     radius: float | None = None
 
     def check(self) -> None:
@@ -169,7 +170,11 @@ class Neighbours(VectorAttribute):
         return self.source is None or self.radius is None
 
     def for_features(self, features: Features, source: Features) -> Column:
-        values, other, parts = source.column(self.field), _not_itself(features, source), []
+        values, other, parts = (
+            source.column(self.field, text=self.text),
+            _not_itself(features, source),
+            [],
+        )
         shapes, others = features.on_ground(), source.on_ground(features.ground)
         for run, rows, partners in _batches(shapes, others, self.radius or _ADJACENT):
             kept = other(run[rows], partners)
@@ -177,7 +182,7 @@ class Neighbours(VectorAttribute):
         return Column.join(parts)
 
     def for_cells(self, cells: Cells, source: Features) -> Reader:
-        values = source.column(self.field)
+        values = source.column(self.field, text=self.text)
         groups = [rows for rows in split_by(values.codes()) if not values.take(rows[:1]).missing[0]]
         subsets = (source.take(rows) for rows in groups)
         counters = [_cell_counter(cells, subset, self.radius or 0) for subset in subsets]

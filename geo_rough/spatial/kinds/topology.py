@@ -128,10 +128,14 @@ class Zone(VectorAttribute):
     kind = "zone"
     _: KW_ONLY
     field: str | None = None
+    text: bool = False
 
     def for_features(self, features: Features, source: Features) -> Column:
         zones = _polygons(source)
-        values, overlay = zones.column(self.field or self.name), _Overlay.on_ground(features, zones)
+        values, overlay = (
+            zones.column(self.field or self.name, text=self.text),
+            _Overlay.on_ground(features, zones),
+        )
         real = overlay.shares > 0
         largest = best_of(
             overlay.rows[real], overlay.shares[real], overlay.others[real], len(features)
@@ -140,7 +144,10 @@ class Zone(VectorAttribute):
 
     def for_cells(self, cells: Cells, source: Features) -> Reader:
         zones = _polygons(source)
-        values, under = zones.column(self.field or self.name), polygon_under(cells, zones)
+        values, under = (
+            zones.column(self.field or self.name, text=self.text),
+            polygon_under(cells, zones),
+        )
 
         def read(window: Window) -> Column:
             return values.lookup(under(window))
@@ -159,7 +166,7 @@ class Relation(VectorAttribute):
 
     def for_features(self, features: Features, source: Features) -> Column:
         # In the rows' own CRS, as reprojecting both would part edges that touch.
-        shapes, others = features.shapes, source.in_crs(features.crs)
+        shapes, others = features.shapes, source.beside(features)
         rows, partners = shapes.pairs(others)
         codes = np.full(len(shapes), _DISJOINT, np.int8)
         codes[rows] = _TOUCHES

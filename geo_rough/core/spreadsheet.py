@@ -4,7 +4,7 @@ import re
 
 FORMULA = r"'*[=+\-@\t\r]"
 """What a guarding apostrophe goes before. Guarded text matches too, so guards can be undone."""
-SIGNED_NUMBER = r"[+-]?[\d.,]*"
+SIGNED_NUMBER = r"[+-]?[\d.,]*(?:\d[eE][+-]?\d+)?"
 
 
 def as_text(text: str) -> str:
