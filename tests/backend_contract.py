@@ -31,27 +31,34 @@ def listed(arrays):
     return [array.tolist() for array in arrays]
 
 
-class BackendContract:
+class Contract:
     """Mix it into a TestCase that has the `engine`'s package name, and `make_backend`."""
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.backend = self.enterContext(self.make_backend())
         self.Column = self.module("core.columns").Column
-        self.Grid, self.Window = (
-            self.module("spatial.grid").Grid,
-            self.module("spatial.grid").Window,
-        )
-        points = {"type": "MultiPoint", "coordinates": [[9, 0], [9, 9]]}
-        holed = polygon(ring(0, 0, 4, 4), ring(1, 1, 2, 2))
-        self.shapes = self.shapes_of(holed, None, line([4, 0], [4, 3]), points, point(9, 0))
+        self.Grid = self.module("spatial.grid").Grid
+        self.Window = self.module("spatial.grid").Window
+        self.InputError = self.module("errors").InputError
 
     def module(self, name):
         return importlib.import_module(f"{self.engine}.{name}")
 
+    def new_path(self, suffix):
+        return self.folder / f"{len(list(self.folder.iterdir()))}{suffix}"
+
+
+class BackendContract(Contract):
+    def setUp(self):
+        super().setUp()
+        points = {"type": "MultiPoint", "coordinates": [[9, 0], [9, 9]]}
+        holed = polygon(ring(0, 0, 4, 4), ring(1, 1, 2, 2))
+        self.shapes = self.shapes_of(holed, None, line([4, 0], [4, 3]), points, point(9, 0))
+
     def shapes_of(self, *geometries):
         features = [{"type": "Feature", "properties": {"a": 1}, "geometry": g} for g in geometries]
-        path = self.folder / f"{len(list(self.folder.iterdir()))}.geojson"
+        path = self.new_path(".geojson")
         path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
         return self.backend.open(path, "").shapes()
 
@@ -88,6 +95,19 @@ class BackendContract:
         assert np.bincount(path).tolist() == [5, 5, 2, 1, 1, 1]
         assert owner.tolist() == [0] * 10 + [2, 2, 3, 3, 4]
         assert points[-1].tolist() == [9, 0]
+
+    def test_parts_know_their_geometry(self):
+        parts, owners = self.shapes.parts()
+        assert owners.tolist() == [0, 2, 3, 3, 4]
+        assert parts.bounds()[:, 3].tolist() == [4, 3, 0, 9, 0]
+
+    def test_the_units_of_a_crs(self):
+        in_feet, in_grads = "EPSG:2249", "EPSG:4807"
+        assert self.backend.full_turn(CRS) is None
+        assert_allclose([self.backend.full_turn(c) for c in ("EPSG:4326", in_grads)], [360, 400])
+        assert self.backend.height_unit("EPSG:4326") is None
+        units = [self.backend.height_unit(c) for c in (CRS, in_feet, f"{in_feet}+5703")]
+        assert_allclose(units, [1, 1200 / 3937, 1])
 
     def test_nearest_takes_the_first_of_equals(self):
         points = self.backend.points(np.array([9.0, 5.0]), np.array([-2.0, 1.0]))

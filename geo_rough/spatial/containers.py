@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 
-from ..errors import InputError, MissingFileError
+from ..errors import InputError
 from ..references import FileReference, choose_layer
 
 FOLDER_FIELD = "folder"
@@ -39,7 +39,7 @@ def gdal_path(file: FileReference) -> tuple[str, FileReference]:
     if suffix == ".hdr":
         return str(data_beside(file.path).absolute()), file
     if suffix == ".shp" and not any(file.path.with_suffix(s).exists() for s in (".shx", ".SHX")):
-        raise MissingFileError(
+        raise InputError(
             f"cannot read {file.name}, as {file.path.stem}.shx is not beside it; "
             "copy all the files of the Shapefile"
         )
@@ -51,7 +51,7 @@ def data_beside(header: Path) -> Path:
         data = header.with_name(header.stem + suffix)
         if data.is_file():
             return data
-    raise MissingFileError(f"{header} is a header, and its data is not beside it; give that file")
+    raise InputError(f"{header} is a header, and its data is not beside it; give that file")
 
 
 def _in_archive(file: FileReference) -> tuple[str, FileReference]:

@@ -114,3 +114,7 @@ def command(line, *, fails=False):
 
 def files():
     return sorted(str(path) for path in Path().rglob("*"))
+
+
+def snapshot():
+    return {name: Path(name).is_file() and Path(name).read_bytes() for name in files()}

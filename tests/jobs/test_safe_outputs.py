@@ -9,7 +9,7 @@ import pytest
 
 import geo_rough as gr
 
-from .makers import command, files, halves, read, scatter, write_raster
+from .makers import command, files, halves, read, scatter, snapshot, write_raster
 
 
 @pytest.fixture
@@ -17,10 +17,6 @@ def model():
     halves().to_file("training.gpkg")
     command("fit training.gpkg --target cover --raster scene.tif -o model.json")
     return gr.load("model.json")
-
-
-def snapshot():
-    return {name: Path(name).read_bytes() for name in files()}
 
 
 @pytest.mark.parametrize(
