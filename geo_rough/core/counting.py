@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .columns import Array
+from .columns import Array, Category, Column, look_up, spell
 from .cuts import bin_numbers
-from .rules import CategoryScale, Condition, OneOf
+from .rules import Condition, OneOf
 from .table import KnowledgeTable
 
 
@@ -38,9 +38,17 @@ class Objects:
         if condition not in self._meeting:
             column = self._table.columns[condition.attribute]
             if isinstance(condition, OneOf):
-                holds = CategoryScale(condition.values).bins(column) < len(condition.values)
+                holds = _is_among(column, condition.values)
             else:
                 cuts = [cut for cut in (condition.above, condition.at_most) if cut is not None]
                 holds = bin_numbers(column, cuts) == (condition.above is not None)
             self._meeting[condition] = self.marked(holds)
         return self._meeting[condition]
+
+
+def _is_among(column: Column, values: Iterable[Category]) -> Array:
+    """Return which rows have one of the values. A table's own categories match only exactly."""
+    coded = column if column.categories is not None else column.as_categories()
+    wanted = set(map(spell, values))
+    flags = [spell(category) in wanted for category in coded.categories or ()]
+    return look_up(np.array([*flags, False]), coded.values)

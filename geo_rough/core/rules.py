@@ -178,10 +178,13 @@ class CategoryScale:
             return position
         meaning = _meaning(value)
         alike = [] if meaning is None else self._by_meaning.get(meaning, [])
-        if isinstance(value, str) and number_in(value) is not None:
-            # Two texts are two categories, even where they spell one number.
-            alike = [index for index in alike if not isinstance(self.categories[index], str)]
+        alike = [index for index in alike if not _are_two_texts(value, self.categories[index])]
         return alike[0] if len(alike) == 1 else unseen
+
+
+def _are_two_texts(one: Category, other: Category) -> bool:
+    """Two texts are two categories, even where they spell one number."""
+    return isinstance(one, str) and isinstance(other, str) and one.casefold() != other.casefold()
 
 
 def _meaning(value: Category) -> float | None:

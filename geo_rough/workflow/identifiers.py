@@ -19,6 +19,7 @@ _LIKE_ID = re.compile(
 )
 _ALWAYS_COORDINATE = re.compile(
     r"(lon|lng|lat|longitude|latitude|easting|northing|decimal_?l(at|on)\w*|[xy]_?coord\w*"
+    r"|coords_x[12]"
     r"|(coords?|point|utm|centroid|inside|near|nearest|feature)_?[xy])(_\d+)?"
 )
 _PARTNERS = (

@@ -118,3 +118,11 @@ def files():
 
 def snapshot():
     return {name: Path(name).is_file() and Path(name).read_bytes() for name in files()}
+
+
+def name_classes(path, names):
+    """Give a raster's codes their names, as GDAL's category names."""
+    words = "".join(f"<Category>{names.get(n, '')}</Category>" for n in range(max(names) + 1))
+    band = f'<PAMRasterBand band="1"><CategoryNames>{words}</CategoryNames></PAMRasterBand>'
+    Path(f"{path}.aux.xml").write_text(f"<PAMDataset>{band}</PAMDataset>")
+    return path

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import rasterio
 
 import geo_rough as gr
 from geo_rough.spatial.kinds import KINDS
@@ -118,3 +119,20 @@ def test_no_single_edit_causes_a_traceback():
                 refused += 1
         node[key] = original
     assert refused > 400
+
+
+def test_the_slopes_of_a_format_2_model_keep_their_unit():
+    feet = {"crs": "EPSG:2249", "transform": rasterio.Affine(10, 0, 760_000, 0, -10, 2_960_000)}
+    heights = np.tile(np.cumsum(np.repeat([1.0, 3.0], 10)), (20, 1))
+    write_raster("dem.tif", heights, **feet)
+    write_raster("labels.tif", np.tile(np.repeat([1, 2], 10), (20, 1)).astype("uint8"), **feet)
+    as_released = gr.fit("labels.tif", attributes=[gr.Slope("s", "dem.tif", z_factor=1)])
+    gr.classify(as_released, output="wanted.tif")
+    as_released.save("model.json")
+    data = json.loads(Path("model.json").read_text())
+    del data["attributes"][0]["z_factor"]
+    for version, is_same in ((2, True), (3, False)):
+        Path("model.json").write_text(json.dumps(data | {"version": version}))
+        gr.load("model.json").save("saved_again.json")
+        gr.classify("saved_again.json", output="map.tif")
+        assert np.array_equal(read("map.tif"), read("wanted.tif")) == is_same

@@ -109,10 +109,9 @@ def test_what_a_model_was_trained_on_is_an_input(model, line):
 
 
 def test_a_result_may_join_the_training_layer_in_its_file(model):
+    inside = "training.gpkg|layername="
     for _ in range(2):
-        command(
-            "classify model.json 'training.gpkg|layername=training' -o 'training.gpkg|layername=result'"
-        )
+        command(f"classify model.json {inside}training -o {inside}result")
     command("rules model.json -o rules.txt")
     command("recount model.json rules.txt -o again.json")
     assert gr.load("again.json").rules == model.rules
@@ -127,7 +126,7 @@ def test_a_workbook_is_replaced_only_if_it_holds_nothing_else():
     book.create_sheet("my charts")
     book.save("book.xlsx")
     before = snapshot()
-    with pytest.raises(gr.InputError, match="other sheets.*my charts"):
+    with pytest.raises(gr.InputError, match=r"other sheets.*my charts"):
         gr.classify(model, plots(), output="book.xlsx")
     assert snapshot() == before
 
