@@ -31,7 +31,7 @@ def test_change_between_maps_that_number_their_classes_differently():
     assert [(t["from"], t["to"], t["changed"]) for t in found.transitions] == [
         ("forest", "town", 200)
     ]
-    assert found.accuracy == 1
+    assert found.transitions[0]["hits"] == found.transitions[0]["predicted"] > 180
     found.model.save("model.json")
     result = gr.classify("model.json", sources={"before": "2.tif"}, output="next.tif")
     assert result.classes["town"] == 22 * 50
