@@ -23,14 +23,18 @@ def rules_given(
 ) -> tuple[list[str], RuleSet]:
     """Every rule starts with a value of `name`. Where nothing else tells, that is all of it."""
     column, others = table.columns[name], table.select(n for n in table.columns if n != name)
-    scales, names, rules = {name: CategoryScale(column.categories or (), strict=True)}, {name}, []
+    earlier = column.categories or ()
+    new = tuple(label for label in table.classes if label not in earlier)
+    scales = {name: CategoryScale((*earlier, *new), strict=True)}
+    names = {name}
+    rules = []
 
     def class_counts(part: KnowledgeTable) -> tuple[int, ...]:
         return tuple(
             np.bincount(part.outcomes(), part.counts, len(table.classes)).astype(np.int64).tolist()
         )
 
-    for code, value in enumerate(column.categories or ()):
+    for code, value in enumerate(earlier):
         if not len(part := others.take(np.flatnonzero(column.values == code))):
             continue
         counts = class_counts(part)
@@ -45,6 +49,10 @@ def rules_given(
             names |= {each.attribute for rule in found for each in rule.conditions}
         first = OneOf(name, (value,))
         rules += [replace(rule, conditions=(first, *rule.conditions)) for rule in found]
+    for label in new:
+        # No row has had this class before, so nothing speaks for a change from it.
+        stay = table.classes.index(label)
+        rules.append(Rule(0, (OneOf(name, (label,)),), (stay,), (0,) * len(table.classes), ()))
     totals = class_counts(table)
     joined = replace(like, rules=tuple(replace(rule, totals=totals) for rule in rules)).renumbered()
     every = {n: scale_of(table, n, fixed.get(n)) for n in sorted(names - {name})} | scales

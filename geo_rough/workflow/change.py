@@ -19,7 +19,7 @@ from ..core.settings import Settings
 from ..errors import InputError, listing
 from ..present.summaries import percent, summary_text, table_text, without_nan
 from ..progress import SILENT, Progress, map_threads
-from ..spatial.backend import Backend
+from ..spatial.backend import Backend, RasterData
 from ..spatial.evaluate import CellColumns
 from ..spatial.grid import Window
 from ..spatial.kinds import Band, ClassDistance
@@ -93,6 +93,13 @@ def _shared_legend(earlier: Classes, later: Classes, asked: Change) -> Classes:
     return Classes()
 
 
+def _cells_by_class(backend: Backend, raster: RasterData, progress: Progress) -> Counter[Category]:
+    cells: Counter[Category] = Counter()
+    for tally in LabelRaster(raster, Cells.of(backend, raster), None).count(progress):
+        cells.update(tally)
+    return cells
+
+
 def _training(backend: Backend, asked: Change, progress: Progress) -> tuple[Tabulated, Classes]:
     """Return the table, and the legend that both maps are read in."""
     before = as_raster(backend.open(asked.before, "the earlier map"), "the earlier map")
@@ -101,10 +108,11 @@ def _training(backend: Backend, asked: Change, progress: Progress) -> tuple[Tabu
     legend = _shared_legend(classes_of(without_unclassified(before)), later, asked)
     before = in_codes_of(before, legend, after.name)
     names = {**later.name_of, **classes_of(before).name_of, **asked.names}
-    cells: Counter[Category] = Counter()
-    for tally in LabelRaster(before, Cells.of(backend, before), None).count(progress):
-        cells.update(tally)
-    commonest = sorted((label for label, _ in cells.most_common(_MOST_DISTANCES)), key=float)
+    cells = _cells_by_class(backend, before, progress)
+    # The later map would have no distance to a class that is gone.
+    remaining = _cells_by_class(backend, in_codes_of(after, legend, after.name), progress)
+    lasting = [label for label, _ in cells.most_common() if label in remaining]
+    commonest = sorted(lasting[:_MOST_DISTANCES], key=float)
     titles = Classes.named(tuple(commonest), names).titles
     distances = [
         ClassDistance(f"to_{title}", BEFORE, value=(float(code),))

@@ -30,7 +30,9 @@ def fit(tabulated: Tabulated, settings: Settings, progress: Progress = SILENT) -
     rules = replace(rules, row_name=tabulated.row_name, names=tabulated.legend.given_names)
     rules = _with_category_names(rules, tabulated)
     named = {rules.class_names[rule.named] for rule in rules}
-    if silent := [repr(name) for name in dict.fromkeys(rules.class_names) if name not in named]:
+    # In a model of change, a class may be one that cells only change from.
+    taught = (name for name, total in zip(rules.class_names, rules[0].totals, strict=True) if total)
+    if silent := [repr(name) for name in dict.fromkeys(taught) if name not in named]:
         cure = "" if settings.balance else "; balancing the classes may help"
         warn(f"no rule concludes {listing(silent)}: the attributes do not set it apart{cure}")
     return model_of(tabulated, reduct, rules, settings.method)

@@ -13,6 +13,7 @@ from ..errors import InputError, MissingFileError, listing, note
 from ..references import FileReference, Tiles, files_in
 from ..spatial import fills
 from ..spatial.backend import Backend, RasterData
+from ..spatial.containers import raster_in_package
 from ..spatial.ground import point_map
 from ..spatial.raster_file import RasterFile
 from ..spatial.sidecars import RASTER_ENDINGS, WORLD_FILES
@@ -68,7 +69,8 @@ def _without_results(paths: list[Path]) -> list[Path]:
 def raster_files(backend: Backend, reference: object, name: str = "") -> list[tuple[str, object]]:
     """Return the source names and references that a raster, or a glob of them, stands for."""
     if not is_glob(reference):
-        return [(name or stem_of(reference), FileReference.of(reference) or reference)]
+        raster = raster_in_package(FileReference.of(reference) or reference)
+        return [(name or stem_of(raster), raster)]
     parts = _scene_parts(backend, matching_files(reference))
     if name and len(parts) == 1:
         return [(name, parts[0])]

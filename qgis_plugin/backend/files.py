@@ -1,7 +1,6 @@
 """Between QGIS's layers and the paths that a model stores."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -78,9 +77,12 @@ class Known:
 
     def _reference(self, layer: Any, source: Source, *, whole: bool, **options: str) -> object:
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-        path = Path(parts.get("path") or "")
+        # QGIS leaves a variable's name in the path, as in NETCDF:"climate.nc":rain.
+        named = FileReference.parse(str(parts.get("path") or "").partition("|")[0])
+        path = named.path
         if not parts.get("path") or not path.exists():
             return source
+        options |= named.options
         if parts.get("layerName"):
             options["layername"] = parts["layerName"].strip("/")
         if layer.crs().isValid() and layer.crs() != layer.dataProvider().crs():

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import rasterio
+import rasterio.shutil
 import rioxarray
 import shapely
 
@@ -23,9 +24,12 @@ def image(dtype="uint16"):
     return (noise + 120 * np.array([TRUTH == 0, TRUTH == 2, TRUTH == 3])).astype(dtype)
 
 
-def fit(source, **options):
-    boxes = [shapely.box(west, 20, west + 80, 200) for west in (20, 140, 260)]
-    return gr.fit(layer(boxes, cover=[1, 2, 3]), "cover", [gr.Raster(source, "b")], **options)
+def training():
+    return layer([shapely.box(x, 20, x + 80, 200) for x in (20, 140, 260)], cover=[1, 2, 3])
+
+
+def fit(source):
+    return gr.fit(training(), "cover", [gr.Raster(source, "b")])
 
 
 def mapped(model, **options):
@@ -68,9 +72,7 @@ def test_files_whose_names_say_nothing_are_refused_with_a_cure_that_works():
 
 def test_an_excluded_file_need_not_be_rebound():
     pattern = band_files("a", ["qa", "red", "nir"])
-    layer([shapely.box(w, 20, w + 80, 200) for w in (20, 140, 260)], cover=[1, 2, 3]).to_file(
-        "training.gpkg"
-    )
+    training().to_file("training.gpkg")
     command(f"fit training.gpkg --target cover --raster '{pattern}' --exclude qa -o model.json")
     Path("a/qa.tif").unlink()
     for later in (band_files("b", NAMES[1:], image()[1:]), band_files("c", ["qa", "red", "nir"])):
@@ -191,3 +193,12 @@ def test_an_array_is_scaled_once(prepared):
             np.testing.assert_array_equal(gr.classify(model, prepared(array))["class"], TRUTH)
     with rioxarray.open_rasterio("image.tif", mask_and_scale=True) as array:
         np.testing.assert_array_equal(gr.classify(model, array)["class"], TRUTH)
+
+
+def test_one_geopackage_gives_both_the_layer_and_the_raster():
+    write_raster("nir.tif", TRUTH.astype("float32"))
+    rasterio.shutil.copy("nir.tif", "all.gpkg", driver="GPKG", RASTER_TABLE="NIR")
+    training().to_file("all.gpkg", layer="training")
+    command("fit all.gpkg --target cover --raster all.gpkg -o model.json")
+    assert gr.load("model.json").reduct == ["NIR"]
+    np.testing.assert_array_equal(mapped("model.json"), TRUTH)

@@ -37,6 +37,18 @@ def test_change_between_maps_that_number_their_classes_differently():
     assert result.classes["town"] == 22 * 50
 
 
+def test_change_where_a_class_is_gone_and_another_is_new():
+    class_map("0.tif", town_up_to(10), {1: "forest", 2: "town", 3: "water"})
+    dried = np.where(ROWS >= 50, "bare", town_up_to(14))
+    class_map("1.tif", dried, {1: "bare", 2: "forest", 3: "town"})
+    found = gr.change("0.tif", "1.tif", output="p.tif")
+    changes = {(each["from"], each["to"]): each["changed"] for each in found.transitions}
+    assert changes == {("water", "bare"): 600, ("forest", "town"): 200}
+    found.model.save("model.json")
+    result = gr.classify("model.json", sources={"before": "1.tif"}, output="next.tif")
+    assert result.classes["bare"] == 600
+
+
 def test_change_between_maps_with_no_name_in_common_is_refused():
     class_map("0.tif", town_up_to(10), {1: "forest", 2: "town", 3: "water"})
     name_classes(write_raster("1.tif", read("0.tif")[:, ::-1]), {1: "Wald", 2: "Stadt", 3: "See"})

@@ -114,7 +114,7 @@ def test_stray_quotes_are_text_and_quoted_lines_are_one_cell(model, separator):
         (['"two\nlines"', "ridge", '"say ""hi"""'], ["two\nlines", "ridge", 'say "hi"']),
     ]:
         rows = [f"{remark}{separator}{n}\n" for n, remark in enumerate(["a", "b", *remarks])]
-        Path("events.csv").write_text("".join([f"remark{separator}height\n", *rows]))
+        Path("events.csv").write_text("".join([f"remark{separator}height\n", *rows]), newline="")
         assert gr.classify(model, "events.csv").remark.tolist()[2:] == (cells or remarks)
 
 

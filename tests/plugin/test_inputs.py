@@ -12,6 +12,7 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsGeometry,
     QgsProcessingFeatureSourceDefinition,
+    QgsRasterLayer,
     QgsRasterRange,
     QgsVectorLayer,
 )
@@ -22,6 +23,7 @@ from .harness import (
     PROJECT,
     Case,
     cells,
+    command,
     in_project,
     new_context,
     processing,
@@ -125,6 +127,59 @@ class Inputs(Case):
         shown = data.block(1, raster.extent(), raster.width(), raster.height())
         blank = [shown.isNoData(cell) for cell in range(raster.width() * raster.height())]
         assert any(blank) and (cells("map.tif").ravel() == 255).tolist() == blank
+
+    def test_a_variable_and_a_geopackages_raster_are_remembered(self):
+        gdal.Translate("two.nc", sample("imagery.tif"), bandList=[3, 4])
+        table = ["RASTER_TABLE=heights"]
+        gdal.Translate("town.gpkg", sample("elevation.tif"), creationOptions=table)
+        sources = {"nir": f'NETCDF:"{self.path("two.nc")}":Band2'}
+        sources["heights"] = f"GPKG:{self.path('town.gpkg')}:heights"
+        rasters = [PROJECT.addMapLayer(QgsRasterLayer(uri, name)) for name, uri in sources.items()]
+        outputs = {"MODEL": self.path("m.json"), "OUTPUT": self.path("a.tif")}
+        self.run_algorithm("classifyraster", LAND_COVER | outputs | {"RASTERS": rasters})
+        PROJECT.clear()
+        self.run_algorithm("applytoraster", outputs | {"OUTPUT": self.path("b.tif")})
+        command("classify", self.path("m.json"), "-o", self.path("c.tif"))
+        assert len(np.unique(cells("a.tif"))) > 3
+        assert cells("a.tif").tobytes() == cells("b.tif").tobytes() == cells("c.tif").tobytes()
+
+    def test_rules_from_a_table_map_bands_of_the_same_names(self):
+        table = self.run_algorithm("knowledgetable", LAND_COVER | {"OUTPUT": self.path("t.csv")})
+        model = {"MODEL": self.path("m.json")}
+        self.run_algorithm(
+            "learnrules", {"TRAINING": table["OUTPUT"], "TARGET": "land_cover"} | model
+        )
+        wanted = {"LAYERS": [sample("imagery.tif")], "OUTPUT": self.path("a.tif")}
+        self.run_algorithm("applytoraster", model | wanted)
+        self.run_algorithm("classifyraster", LAND_COVER | {"OUTPUT": self.path("b.tif")})
+        assert (cells("a.tif") == cells("b.tif")).mean() > 0.9
+
+    def test_band_files_of_another_date_are_paired_by_their_names(self):
+        def scene(year, bands):
+            paths = [self.path(f"L_{year}_B{band}.tif") for band in bands]
+            for path, band in zip(paths, bands, strict=True):
+                gdal.Translate(path, sample("imagery.tif"), bandList=[band])
+            return paths
+
+        outputs = {"MODEL": self.path("m.json"), "OUTPUT": self.path("a.tif")}
+        self.run_algorithm(
+            "classifyraster", LAND_COVER | outputs | {"RASTERS": scene(2020, [3, 4])}
+        )
+        later = {"LAYERS": scene(2021, [4, 3]), "OUTPUT": self.path("b.tif")}
+        self.run_algorithm("applytoraster", outputs | later)
+        assert cells("a.tif").tobytes() == cells("b.tif").tobytes()
+
+    def test_change_between_maps_with_other_codes(self):
+        training = QgsVectorLayer(sample("training.gpkg")).materialize(QgsFeatureRequest())
+        self.run_algorithm("classifyraster", LAND_COVER | {"OUTPUT": self.path("a.tif")})
+        field = training.fields().indexOf("land_cover")
+        water = [f.id() for f in training.getFeatures() if f["land_cover"] == "water"]
+        training.dataProvider().changeAttributeValues({each: {field: "bare"} for each in water})
+        later = {"TRAINING": training, "OUTPUT": self.path("b.tif")}
+        self.run_algorithm("classifyraster", LAND_COVER | later)
+        maps = {"BEFORE": self.path("a.tif"), "LABELS": self.path("b.tif")}
+        self.run_algorithm("landusechange", maps | {"OUTPUT": self.path("p.tif"), "SAMPLE": 2000})
+        assert [path.stem for path in self.folder.glob("p_water_*.tif")] == ["p_water_to_bare"]
 
     def test_sources_are_rebound_to_project_layers(self):
         model = {"MODEL": self.path("m.json")}
