@@ -104,6 +104,15 @@ class Algorithm(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, parameters: dict[str, Any], context: Any, feedback: Any
     ) -> dict[str, Any]:
+        outcome = self._run(context, feedback)
+        if isinstance(outcome, dict):
+            return outcome
+        # QGIS never frees this frame, and what it holds would keep the layers' files open.
+        del parameters, context, feedback
+        raise QgsProcessingException(outcome)
+
+    def _run(self, context: Any, feedback: Any) -> dict[str, Any] | str:
+        """Return the results, or the message of what was wrong."""
         # Taken off the algorithm, which a dialog keeps long after the run.
         known, loaded, work = self._planned.pop()
         job = Job(known, context, feedback)
@@ -114,11 +123,9 @@ class Algorithm(QgsProcessingAlgorithm):
         except CancelledError:
             return {}
         except (GeoRoughError, PermissionError) as error:
-            problem = in_dialog_words(error)
-        else:
-            self._stylings = job.stylings
-            return job.results
-        raise QgsProcessingException(problem)
+            return in_dialog_words(error)
+        self._stylings = job.stylings
+        return job.results
 
     def postProcessAlgorithm(self, context: Any, feedback: Any) -> dict[str, Any]:
         for styling in self._stylings:

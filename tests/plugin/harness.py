@@ -83,6 +83,10 @@ def new_context():
     return context
 
 
+def drop_layers(context):
+    context.temporaryLayerStore().removeAllMapLayers()
+
+
 def to_load(destination):
     return QgsProcessingOutputLayerDefinition(str(destination), PROJECT)
 
@@ -147,7 +151,10 @@ class Case(unittest.TestCase):
 
     def run_algorithm(self, name, parameters):
         """As a dialog does it. `self.log` and `self.context` are those of the last run."""
-        self.log, self.context = Log(), new_context()
+        self.log = Log()
+        self.context = new_context()
+        # A failed run keeps its callers' frames, and a layer that outlives GDAL crashes the exit.
+        self.addCleanup(drop_layers, self.context)
         wanted = {"OUTPUT": "TEMPORARY_OUTPUT"} | parameters
         return processing.run(
             name if not isinstance(name, str) else f"georough:{name}",

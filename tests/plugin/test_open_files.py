@@ -1,5 +1,6 @@
 """Outputs in files that the project has open, and the project's datum transformations."""
 
+import gc
 import os
 import shutil
 import unittest
@@ -123,6 +124,17 @@ class OpenFiles(Case):
             self.fails("classifyraster", wanted, "open in another program")
         assert held.RasterCount == 1
         assert "Trained on" not in self.log.text
+
+    @unittest.skipUnless(OPEN_FILES.exists(), "needs the list of open files")
+    def test_a_failed_run_leaves_no_input_open(self):
+        scene = shutil.copy(sample("imagery.tif"), self.path("scene.tif"))
+        wanted = LAND_COVER | {"RASTERS": [scene], "TARGET": "none such"}
+        assert (
+            in_background("classifyraster", wanted | {"OUTPUT": self.path("a.tif")}, Log()) is None
+        )
+        gc.collect()
+        with like_windows():
+            os.replace(scene, self.path("moved.tif"))
 
 
 class Datums(Case):
