@@ -3,9 +3,9 @@
 import numpy as np
 
 import geo_rough as gr
-from geo_rough.core.classifier import Classifier
-from geo_rough.core.induction import induce
-from geo_rough.core.settings import Settings
+from geo_rough.core.learn.induce import induce
+from geo_rough.core.learn.settings import Settings
+from geo_rough.core.predict.classifier import Classifier
 
 from .datasets import splits
 from .harness import heading, row

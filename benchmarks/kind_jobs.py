@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import geo_rough as gr
 from geo_rough.adapters.backend import GeoBackend
-from geo_rough.progress import map_threads
 from geo_rough.spatial.evaluate import CellColumns
-from geo_rough.spatial.placed import Cells
+from geo_rough.spatial.grid import TILE
+from geo_rough.spatial.rows import Cells
 from geo_rough.spatial.sources import Sources
-from geo_rough.spatial.zonal import TILE
+from geo_rough.threads import map_threads
 
 from .harness import timed
 

@@ -8,7 +8,7 @@ import rasterio
 from sklearn.ensemble import RandomForestClassifier
 
 import geo_rough as gr
-from geo_rough.present.virtual import VirtualBand, virtual_raster
+from geo_rough.present.vrt import VirtualBand, virtual_raster
 from geo_rough.spatial.grid import Grid, Window
 
 from .harness import GEO_ROUGH, heading, process, row, timed

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import geo_rough as gr
-from geo_rough.core.rule_tree import COVERAGES
+from geo_rough.core.predict.rule_tree import COVERAGES
 
 from .harness import heading, process, row, timed
 

@@ -1,9 +1,7 @@
 """What geo_rough raises and warns. Each message is one line: the cause, then the cure."""
 
-import re
-import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
 
@@ -85,30 +83,3 @@ def warn(message: str) -> None:
 
 def note(message: str) -> None:
     tell(DataNote(message))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def listing(names: Iterable[object], most: int = 30) -> str:
-    """Names for a message, cut short where there are many."""
-    texts = [str(name) for name in names]
-    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
-    return ", ".join(texts[:most]) + rest
-
-
-def outline(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
-
-
-def find_name(name: str, names: Iterable[str], what: str, where: str) -> str:
-    """The one of `names` that the user meant, whatever its case, and with space, _ or -."""
-    known = list(names)
-    if name in known:
-        return name
-    alike = [other for other in known if outline(other) == outline(name)]
-    if len(alike) == 1:
-        return alike[0]
-    choices = f"use one of: {listing(alike or known, 80)}" if known else "it has none"
-    raise InputError(f"{where} has no {what} {name!r}; {choices}")

@@ -15,19 +15,20 @@ try:
 except ImportError as error:
     raise ImportError("the estimators need scikit-learn 1.6: install geo-rough[sklearn]") from error
 
-from .adapters.arrow import from_series, to_column
+from .adapters.vector.arrow import from_series, to_column
 from .api.facades import Rules, dressed
-from .core.classifier import Classifier
-from .core.columns import Array, Column
-from .core.discretize import Bins, resolve
-from .core.induction import induce
-from .core.reduction import reduce_attributes
-from .core.rules import CategoryScale
-from .core.scales import scale_of
-from .core.settings import Settings
-from .core.table import KnowledgeTable
+from .core.arrays import Array
+from .core.binning.methods import Bins, resolve
+from .core.column import Column
+from .core.learn.importance import reduce_attributes
+from .core.learn.induce import induce
+from .core.learn.settings import Settings
+from .core.predict.classifier import Classifier
+from .core.rough.table import KnowledgeTable
+from .core.rules.rule import CategoryScale
+from .core.rules.scales import scale_of
 from .errors import NoRuleError, warn
-from .workflow.fields import on_scales
+from .workflow.table.field_checks import on_scales
 
 
 class _OnTables(BaseEstimator):

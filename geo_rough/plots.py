@@ -13,14 +13,15 @@ except ImportError as error:
 
 from .adapters.backend import GeoBackend
 from .api.arguments import ModelOrPath, model_in
-from .core.rules import RuleSet
-from .errors import InputError, find_name
+from .core.rules.rule import RuleSet
+from .errors import InputError
+from .names import find_name
 from .present.legends import Entry, class_entries
 from .present.qml import hex_colour
 from .progress import SILENT
-from .workflow.assess import survey
-from .workflow.assessment import Assessment
-from .workflow.classification import Classification
+from .workflow.assess.result import Assessment
+from .workflow.assess.validate import survey
+from .workflow.classify.request import Classification
 
 
 def _axes(ax: Any, across: str, up: str) -> Any:

@@ -12,8 +12,8 @@ from qgis.core import QgsProviderRegistry, QgsVectorLayer
 from qgis.PyQt.QtCore import QCoreApplication, QObject, pyqtSignal, pyqtSlot
 
 from geo_rough.errors import OutputError
-from geo_rough.references import FileReference
-from geo_rough.workflow.holders import Holder
+from geo_rough.paths import FileReference
+from geo_rough.workflow.output.holders import Holder
 
 _WAIT_SECONDS = 10
 

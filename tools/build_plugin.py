@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 FOLDER = "georough"
 ENGINE = (
-    *(f"{name}.py" for name in ("errors", "progress", "records", "references")),
+    *(f"{name}.py" for name in ("errors", "names", "paths", "progress", "schema", "threads")),
     *(f"{name}/**/*" for name in ("core", "present", "spatial", "workflow")),
 )
 # The plugin repository wants these, and they are the publisher's to give.

@@ -12,18 +12,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.columns import Array, Column
+from ..core.arrays import Array
+from ..core.column import Column
 from ..errors import InputError
-from ..references import FileReference
+from ..paths import FileReference
 from ..spatial.backend import Layer, PointMap, RasterData, RasterFormat, Shapes
-from ..spatial.datasets import Dataset
+from ..spatial.files.opening import PARQUET, TEXT_TABLES, WORKBOOKS, Opener
 from ..spatial.grid import Grid, Window
-from ..spatial.opening import PARQUET, TEXT_TABLES, WORKBOOKS, Opener
-from ..spatial.raster_facts import Overrides
+from ..spatial.raster.datasets import Dataset
+from ..spatial.raster.facts import Overrides
 from . import projections
 
 if TYPE_CHECKING:
-    from .layers import ArrowLayer
+    from .vector.layers import ArrowLayer
 
 _BLOCK_CACHE = 96 << 20
 
@@ -51,7 +52,7 @@ class GeoBackend(Opener):
         if hasattr(data, "as_raster"):
             return data.as_raster()  # type: ignore[no-any-return]
         if hasattr(data, "read_masks"):
-            from .rasters import RasterioDataset
+            from .raster.datasets import RasterioDataset
 
             self._limit_gdal_cache()
             return self.raster(RasterioDataset(data, name, owned=False), None, name, Overrides())
@@ -60,23 +61,23 @@ class GeoBackend(Opener):
                 f"{name} must be a path, a DataFrame, a GeoDataFrame or an open raster, "
                 f"not {type(data).__name__}"
             )
-        from .layers import ArrowLayer
+        from .vector.layers import ArrowLayer
 
         return ArrowLayer.from_frame(data, name)
 
     def open_dataset(self, path: str, name: str) -> Dataset:
-        from .rasters import RasterioDataset
+        from .raster.datasets import RasterioDataset
 
         self._limit_gdal_cache()
         return RasterioDataset.open(path, name)
 
     def layer_names(self, path: str, name: str) -> list[str]:
-        from .vector_files import layer_names
+        from .vector.vector_files import layer_names
 
         return layer_names(path, name)
 
     def read_layer(self, path: str, file: FileReference, crs: str | None) -> Layer:
-        from .coordinates import located
+        from .vector.coordinates import located
 
         layer = _read_layer(path, file)
         if not layer.has_geometry:
@@ -89,7 +90,7 @@ class GeoBackend(Opener):
     def points(self, x: Array, y: Array) -> Shapes:
         import shapely
 
-        from .shapes import GeosShapes
+        from .vector.shapes import GeosShapes
 
         return GeosShapes(shapely.points(x, y))
 
@@ -114,24 +115,24 @@ class GeoBackend(Opener):
         layer_name: str,
         crs: str | None = None,
     ) -> None:
-        from .layer_writer import write
-        from .layers import extended
+        from .vector.layer_writer import write
+        from .vector.layers import extended
 
         write(extended(base, fields, crs), path, layer_name)
 
     def write_raster(
         self, path: Path, grid: Grid, form: RasterFormat
     ) -> AbstractContextManager[Callable[[Window, Array], None]]:
-        from .geotiff import write_geotiff
+        from .raster.geotiff import write_geotiff
 
         self._limit_gdal_cache()
         return write_geotiff(path, grid, form)
 
 
 def _read_layer(path: str, file: FileReference) -> ArrowLayer:
-    from .arff import read_arff
-    from .table_files import read_csv, read_workbook
-    from .vector_files import read_parquet, read_vector
+    from .vector.arff import read_arff
+    from .vector.table_files import read_csv, read_workbook
+    from .vector.vector_files import read_parquet, read_vector
 
     suffix = file.path.suffix.lower()
     if suffix in TEXT_TABLES:

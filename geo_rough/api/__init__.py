@@ -1,7 +1,7 @@
 """The names under `gr.`: thin facades that add DataFrames and display to the workflow."""
 
-from ..core.approximations import majority_included, relative_error
-from ..core.discretize import Bins
+from ..core.binning.methods import Bins
+from ..core.rough.approximations import majority_included, relative_error
 from ..errors import (
     CancelledError,
     DataNote,

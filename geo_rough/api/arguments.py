@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
-from ..core.columns import Category, spell
-from ..core.discretize import Bins
-from ..core.settings import USER_SETTINGS, Kinds, Method, Settings
+from ..core.binning.methods import Bins
+from ..core.column import Category, spell
+from ..core.learn.settings import USER_SETTINGS, Kinds, Method, Settings
 from ..errors import InputError
 from ..spatial.kinds import Attribute, Field
-from ..workflow.model import Model
-from ..workflow.model_file import load_model
-from ..workflow.presence import presence_from
-from ..workflow.rebinding import Rebinding
-from ..workflow.training import Per, Training
+from ..workflow.model.file import load_model
+from ..workflow.model.model import Model
+from ..workflow.model.rebind import Rebinding
+from ..workflow.table.presence import presence_from
+from ..workflow.table.request import Per, Training
 
 ModelOrPath: TypeAlias = Model | str | os.PathLike[str]
 Target: TypeAlias = str | Sequence[str] | None

@@ -7,21 +7,23 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from ..adapters.backend import GeoBackend
-from ..core.columns import Category
-from ..core.reading import read_sentences
-from ..errors import InputError, listing
+from ..core.column import Category
+from ..core.rules.parse import read_sentences
+from ..errors import InputError
+from ..names import listing
 from ..present.pages import assessment_html
 from ..progress import SILENT, Progress
-from ..workflow import assessment, model
-from ..workflow.assess import Validation
+from ..workflow.assess import result as assessment
+from ..workflow.assess.against_reference import Reference
+from ..workflow.assess.folds import FOLDS
+from ..workflow.assess.jobs import check_against, cross_check
+from ..workflow.assess.validate import Validation
 from ..workflow.change import Change, Changed, model_change
-from ..workflow.folds import FOLDS
-from ..workflow.recount import recount as recount_rules
-from ..workflow.reference import Reference
-from ..workflow.reporting import check_against, cross_check
-from ..workflow.rule_files import sentences_in
-from ..workflow.why import Place, Why
-from ..workflow.why import why as why_there
+from ..workflow.classify.why import Place, Why
+from ..workflow.classify.why import why as why_there
+from ..workflow.model import model
+from ..workflow.model.recount import recount as recount_rules
+from ..workflow.model.rule_files import sentences_in
 from .arguments import (
     Attributes,
     FitOptions,

@@ -7,20 +7,21 @@ from functools import partial
 from typing import Any, TypedDict, Unpack
 
 from ..adapters.backend import GeoBackend
-from ..adapters.cluster import cluster
-from ..adapters.lazy import classify_arrays, is_array
-from ..core.columns import Category
-from ..core.discretize import Bins
-from ..errors import InputError, listing
+from ..adapters.dask.arrays import classify_arrays, is_array
+from ..adapters.dask.cluster import cluster
+from ..core.binning.methods import Bins
+from ..core.column import Category
+from ..errors import InputError
+from ..names import listing
 from ..progress import SILENT, Progress
 from ..spatial.kinds.base import VectorAttribute
-from ..workflow.classification import Classification
-from ..workflow.classify_layer import classify_layer
-from ..workflow.classify_raster import classify_raster
-from ..workflow.model import Model
-from ..workflow.mosaic import classify_mosaic
-from ..workflow.results import Result
-from ..workflow.tiling import portable
+from ..workflow.classify.layer import classify_layer
+from ..workflow.classify.mosaic import classify_mosaic
+from ..workflow.classify.raster import classify_raster
+from ..workflow.classify.request import Classification
+from ..workflow.classify.result import Result
+from ..workflow.classify.tiler import portable
+from ..workflow.model.model import Model
 from .arguments import ModelOrPath, RebindOptions, as_bins, lasting, model_in, rebinding_of
 from .facades import with_fields
 

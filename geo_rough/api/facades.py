@@ -10,14 +10,16 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from ..adapters.backend import GeoBackend
-from ..core import rules, table
-from ..core.columns import Column
-from ..core.discretize import Bins, discretize
-from ..core.reading import read_sentences
-from ..core.text import rules_text
-from ..core.wang_bian import SevenSteps, seven_steps
-from ..core.written import rule_base
-from ..errors import InputError, find_name, note
+from ..core.binning.methods import Bins, discretize
+from ..core.column import Column
+from ..core.learn.textbook.wang_bian import SevenSteps, seven_steps
+from ..core.rough import table
+from ..core.rules import rule as rules
+from ..core.rules.compile import rule_base
+from ..core.rules.format import rules_text
+from ..core.rules.parse import read_sentences
+from ..errors import InputError, note
+from ..names import find_name
 from ..present.listings import format_rules, rule_rows
 from ..present.pages import rules_html, table_html
 from ..present.summaries import printable
@@ -25,12 +27,12 @@ from ..progress import SILENT, Progress
 from ..spatial.backend import Layer
 from ..spatial.filters import field_of
 from ..spatial.sources import as_layer
-from ..workflow import model
-from ..workflow.fields import RESULT_FIELDS
-from ..workflow.labels import read_labels
-from ..workflow.model_file import save_model
-from ..workflow.table_file import write_table
-from ..workflow.tabulate import Tabulated
+from ..workflow.model import model
+from ..workflow.model.file import save_model
+from ..workflow.table.build import Tabulated
+from ..workflow.table.field_checks import RESULT_FIELDS
+from ..workflow.table.labels import read_labels
+from ..workflow.table.write import write_table
 from .arguments import Target, as_bins, targets_in
 
 Facade = TypeVar("Facade")
@@ -47,7 +49,7 @@ def to_frame(columns: Mapping[str, Column]) -> Any:
     import pandas
     import pyarrow
 
-    from ..adapters.arrow import to_array
+    from ..adapters.vector.arrow import to_array
 
     nullable = {pyarrow.bool_(): pandas.BooleanDtype()}
     series = {}

@@ -9,23 +9,16 @@ from pathlib import Path
 from typing import Unpack
 
 from ..adapters.backend import GeoBackend
-from ..adapters.cluster import cluster
+from ..adapters.dask.cluster import cluster
 from ..progress import SILENT, Progress
-from ..workflow.analyze import granular
-from ..workflow.census import census
-from ..workflow.fit import fit as fit_model
-from ..workflow.model_file import load_model
+from ..workflow.analyze.summary import granular
+from ..workflow.model.file import load_model
+from ..workflow.model.fit import fit as fit_model
+from ..workflow.pipeline import Finished, run_recipe
 from ..workflow.recipe import read_recipe
-from ..workflow.run import Finished, run_recipe
-from ..workflow.tabulate import tabulate
-from .arguments import (
-    Attributes,
-    FitOptions,
-    TableOptions,
-    Target,
-    settings_of,
-    training_of,
-)
+from ..workflow.table.build import tabulate
+from ..workflow.table.census import census
+from .arguments import Attributes, FitOptions, TableOptions, Target, settings_of, training_of
 from .assessing import Assessment
 from .facades import KnowledgeTable, Model, dressed
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any, Unpack
 
 from ..adapters.backend import GeoBackend
-from ..core import inference
-from ..core.columns import Category
-from ..core.inference import Facts
-from ..core.rules import RuleSet
+from ..core.column import Category
+from ..core.predict import infer as inference
+from ..core.predict.infer import Facts
+from ..core.rules.rule import RuleSet
 from ..present.analysis_text import answer_data, answer_text
 from ..present.summaries import printable
 from ..progress import SILENT, Progress
-from ..workflow.analyze import Analysis, Questions
-from ..workflow.analyze import analyze as analyze_table
-from ..workflow.analyze_ordered import OrderedAnalysis
-from ..workflow.approximate import Approximated, approximate_layer, write_approximations
-from ..workflow.model import Model
-from ..workflow.tabulate import tabulate
+from ..workflow.analyze.maps import Approximated, approximate_layer, write_approximations
+from ..workflow.analyze.ordered import OrderedAnalysis
+from ..workflow.analyze.summary import Analysis, Questions
+from ..workflow.analyze.summary import analyze as analyze_table
+from ..workflow.model.model import Model
+from ..workflow.table.build import tabulate
 from .arguments import Attributes, TableOptions, Target, several, training_of
 from .facades import dressed, with_fields
 from .jobs import load

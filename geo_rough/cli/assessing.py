@@ -5,26 +5,27 @@ from typing import Any
 
 import click
 
-from ..core.text import rules_text
+from ..core.rules.format import rules_text
 from ..core.values import typed
-from ..errors import InputError, listing, note
+from ..errors import InputError, note
+from ..names import listing
 from ..present.summaries import json_text, summary_text
-from ..workflow.assess import Validation
+from ..workflow.assess.against_reference import Reference
+from ..workflow.assess.folds import FOLDS
+from ..workflow.assess.jobs import check_against, cross_check
+from ..workflow.assess.validate import Validation
 from ..workflow.change import Change, model_change
-from ..workflow.folds import FOLDS
-from ..workflow.model_file import load_model, save_model
-from ..workflow.outputs import check_output
-from ..workflow.recount import recount as recount_rules
-from ..workflow.reference import Reference
-from ..workflow.reporting import check_against, cross_check
-from ..workflow.rule_files import sentences_in
-from ..workflow.staging import write_text
+from ..workflow.classify.why import Place
+from ..workflow.classify.why import why as why_there
+from ..workflow.model.file import load_model, save_model
+from ..workflow.model.recount import recount as recount_rules
+from ..workflow.model.rule_files import sentences_in
+from ..workflow.output.checks import check_output
+from ..workflow.output.staging import write_text
 from ..workflow.typed_options import facts_from, point_from
-from ..workflow.why import Place
-from ..workflow.why import why as why_there
 from . import options as shared
+from .arguments import rebinding_from, settings_from, training_from
 from .console import job_context
-from .reading import rebinding_from, settings_from, training_from
 
 
 @click.command()

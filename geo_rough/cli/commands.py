@@ -5,27 +5,28 @@ from typing import Any, get_args
 
 import click
 
-from ..adapters.cluster import cluster
-from ..core.discretize import discretize
-from ..errors import InputError, counted, listing
+from ..adapters.dask.cluster import cluster
+from ..core.binning.methods import discretize
+from ..errors import InputError
+from ..names import counted, listing
 from ..present.listings import RuleFormat, format_rules
 from ..present.rule_style import GEOMETRIES
 from ..present.summaries import summary_text
-from ..workflow.classify_layer import classify_layer
-from ..workflow.classify_raster import classify_raster
-from ..workflow.fit import fit as fit_model
-from ..workflow.layer_formats import LAYER_SUFFIXES
-from ..workflow.model_file import load_model, save_model
-from ..workflow.mosaic import classify_mosaic
-from ..workflow.outputs import check_output
+from ..workflow.classify.layer import classify_layer
+from ..workflow.classify.mosaic import classify_mosaic
+from ..workflow.classify.raster import classify_raster
+from ..workflow.model.file import load_model, save_model
+from ..workflow.model.fit import fit as fit_model
+from ..workflow.output.checks import check_output
+from ..workflow.output.formats import LAYER_SUFFIXES
+from ..workflow.output.staging import write_text
+from ..workflow.pipeline import run_recipe
 from ..workflow.recipe import read_recipe
-from ..workflow.run import run_recipe
-from ..workflow.staging import write_text
-from ..workflow.table_file import write_table
-from ..workflow.tabulate import tabulate
+from ..workflow.table.build import tabulate
+from ..workflow.table.write import write_table
 from . import options as shared
+from .arguments import classification_from, settings_from, training_from
 from .console import job_context
-from .reading import classification_from, settings_from, training_from
 
 
 @click.command()

@@ -5,9 +5,9 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from ..core.discretize import METHODS
-from ..core.settings import Kinds, Method
-from ..workflow.training_cells import SAMPLE
+from ..core.binning.methods import METHODS
+from ..core.learn.settings import Kinds, Method
+from ..workflow.table.cells import SAMPLE
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

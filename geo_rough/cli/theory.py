@@ -5,23 +5,24 @@ from typing import Any, get_args
 
 import click
 
-from ..adapters.cluster import cluster
-from ..core.inference import Reasoner, Search
-from ..core.rule_tree import COVERAGES, Linkage
-from ..core.table import BEST_BY
-from ..errors import InputError, listing, note
+from ..adapters.dask.cluster import cluster
+from ..core.predict.infer import Reasoner, Search
+from ..core.predict.rule_tree import COVERAGES, Linkage
+from ..core.rough.table import BEST_BY
+from ..errors import InputError, note
+from ..names import listing
 from ..present.analysis_text import answer_data, answer_text
 from ..present.summaries import json_text
-from ..workflow.analyze import Questions
-from ..workflow.analyze import analyze as analyze_table
-from ..workflow.approximate import Approximated, write_approximations
-from ..workflow.census import census
-from ..workflow.model_file import load_model
-from ..workflow.tabulate import tabulate
+from ..workflow.analyze.maps import Approximated, write_approximations
+from ..workflow.analyze.summary import Questions
+from ..workflow.analyze.summary import analyze as analyze_table
+from ..workflow.model.file import load_model
+from ..workflow.table.build import tabulate
+from ..workflow.table.census import census
 from ..workflow.typed_options import facts_from
 from . import options as shared
+from .arguments import numbers_from, training_from
 from .console import job_context
-from .reading import numbers_from, training_from
 
 
 @click.command()

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .columns import Array, Column
+from .arrays import Array
+from .column import Column
 
 MISSING_WORDS = (
     *("", "na", "n/a", "nan", "null", "none", "-", "\N{EN DASH}", ".", "?"),

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..errors import outline
-from .columns import Category, spell
+from ..names import outline
+from .column import Category, spell
 from .values import find_value, whole_number_in
 
 UNCLASSIFIED_NAME = "unclassified"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..errors import find_name
-from .columns import Category, number_in, plain, spell
+from ..names import find_name
+from .column import Category, number_in, plain, spell
 
 
 class Quoted(str):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..core.columns import spell
-from ..core.inference import Answer
-from ..core.rules import RuleSet
-from ..core.text import cf_text, condition_text, rule_text
-from ..errors import counted, listing
+from ..core.column import spell
+from ..core.predict.infer import Answer
+from ..core.rules.format import cf_text, condition_text, rule_text
+from ..core.rules.rule import RuleSet
+from ..names import counted, listing
 from .listings import rule_row
 from .summaries import cell_text, summary_text, table_text
 

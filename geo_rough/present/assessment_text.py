@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.columns import Category, spell
-from ..core.explaining import Explanation
-from ..core.rules import RuleSet
-from ..core.text import cf_text, condition_text, rule_text
-from ..errors import listing
+from ..core.column import Category, spell
+from ..core.predict.explain import Explanation
+from ..core.rules.format import cf_text, condition_text, rule_text
+from ..core.rules.rule import RuleSet
+from ..names import listing
 from .listings import rule_row
 from .summaries import aligned, cell_text, percent, summary_text, table_text, without_nan
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from ..core.columns import Category, spell
-from ..core.ordered_rules import bounds_of_rules, speaking_of
-from ..core.rules import Condition, OneOf, Rule, RuleSet
-from ..core.text import bounds_of
+from ..core.column import Category, spell
+from ..core.predict.ordered import bounds_of_rules, speaking_of
+from ..core.rules.format import bounds_of
+from ..core.rules.rule import Condition, OneOf, Rule, RuleSet
 from ..errors import InputError
 
 Dialect = Literal["sql", "qgis"]

@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.columns import Array
-from ..core.rules import RuleSet
+from ..core.arrays import Array
+from ..core.rules.rule import RuleSet
 
 Colour: TypeAlias = tuple[int, int, int]
 

@@ -5,12 +5,12 @@ import io
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
-from ..core.columns import Column
-from ..core.rules import Rule, RuleSet
+from ..core.column import Column
+from ..core.rules.format import inverse_text, premise_text, rule_text, rules_text, side_of
+from ..core.rules.rule import Rule, RuleSet
 from ..core.spreadsheet import as_text
-from ..core.text import inverse_text, premise_text, rule_text, rules_text, side_of
-from ..errors import find_name
-from ..records import to_data
+from ..names import find_name
+from ..schema import to_data
 from .expressions import case_expression
 from .rule_style import GEOMETRIES, rule_style
 from .summaries import json_text, without_nan

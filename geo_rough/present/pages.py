@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..core.rules import RuleSet
-from ..core.text import cf_text, decision_text
+from ..core.rules.format import cf_text, decision_text
+from ..core.rules.rule import RuleSet
 from ..errors import DataNote, DataWarning
 from .assessment_text import headlines
 from .legends import class_entries

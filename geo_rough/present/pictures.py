@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.columns import Array
+from ..core.arrays import Array
 from .legends import Colour, Entry
 
 

@@ -1,7 +1,7 @@
 """The rules as a QGIS style, whose legend is the rules."""
 
-from ..core.rules import Condition, Interval, OneOf, Rule, RuleSet
-from ..core.text import rule_text
+from ..core.rules.format import rule_text
+from ..core.rules.rule import Condition, Interval, OneOf, Rule, RuleSet
 from ..errors import InputError
 from . import qml
 from .expressions import premise_expression

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core.columns import spell
+from ..core.column import spell
 
 _IN_PERCENT = re.compile("accuracy|share|^rate$|^mean_cf$|^significance$|^information$|^quality$")
 _PLAIN_SIGNS = {"≤": "<=", "≥": ">=", "β": "beta", "γ": "gamma", "−": "-", "→": "->"}

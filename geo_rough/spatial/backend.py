@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol, Self, TypeAlias, runtime_checkable
 
+from ..core.arrays import Array
 from ..core.classes import Classes
-from ..core.columns import Array, Column
-from ..references import FileReference
+from ..core.column import Column
+from ..paths import FileReference
 from .grid import Grid, Window
 
 Predicate: TypeAlias = Literal["touches", "covers"]

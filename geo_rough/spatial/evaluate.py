@@ -6,18 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.columns import Array, Column
+from ..core.arrays import Array
+from ..core.column import Column
 from ..errors import InputError, warn
-from ..progress import SILENT, Progress, map_threads
+from ..progress import SILENT, Progress
+from ..threads import map_threads
 from .grid import Grid, Window, points_over
 from .kinds import Attribute, Band, Inside, Relation, Share, Zone
 from .kinds.base import OwnAttribute, RasterAttribute, VectorAttribute
 from .longitudes import turns_onto, unbroken_map
-from .placed import Cells, Features, check_crs, check_meets, misses, overlaps
-from .rasters import BandReader
-from .resampling import Kind, Resampler
+from .raster.aligned import BandReader
+from .raster.resampling import Kind, Resampler
+from .rows import Cells, Features, check_crs, check_meets, misses, overlaps
 from .sources import Sources
-from .zonal import Reader, Surface, by_tile, in_order, zonal
+from .surfaces.zonal import Reader, Surface, by_tile, in_order, zonal
 
 _FARTHEST_CELLS = 1 << 20
 

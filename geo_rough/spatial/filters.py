@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.columns import Array, Category, Column, number_in, plain, spell
-from ..errors import InputError, find_name, listing, warn
+from ..core.arrays import Array
+from ..core.column import Category, Column, number_in, plain, spell
+from ..errors import InputError, warn
+from ..names import find_name, listing
 from .backend import Layer
 
 _VALUE = r"""'(?:[^']|'')*'|"[^"]*"|[^\s,()'"]+"""

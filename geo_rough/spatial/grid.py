@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..core.columns import Array
+from ..core.arrays import Array
 from ..errors import InputError
 
 Bounds: TypeAlias = tuple[float, ...]
@@ -163,3 +163,6 @@ def points_over(bounds: Bounds, count: int = 21) -> tuple[Array, Array]:
 def extent_text(bounds: Bounds) -> str:
     west, south, east, north = (f"{edge:.8g}" for edge in bounds)
     return f"x {west} to {east}, y {south} to {north}"
+
+
+TILE = 512, 2048

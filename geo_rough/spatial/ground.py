@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.columns import Array
+from ..core.arrays import Array
 from ..errors import InputError, warn
 from .backend import Backend, PointMap
 from .grid import Grid, Window, points_over

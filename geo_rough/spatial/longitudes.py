@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.columns import Array
+from ..core.arrays import Array
 from .backend import Backend, PointMap
 from .grid import Bounds
 from .ground import point_map

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from ..core.columns import Array, Column
+from ..core.arrays import Array
+from ..core.column import Column
 from .backend import Backend, Layer
 from .evaluate import CellColumns, feature_columns
 from .grid import Window
 from .kinds import Band, Inside
-from .placed import Cells, Features, check_meets
+from .rows import Cells, Features, check_meets
 from .sources import Sources
 
 

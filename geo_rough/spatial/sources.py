@@ -4,14 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..core.classes import Classes
-from ..errors import InputError, find_name, warn
+from ..errors import InputError, warn
+from ..names import find_name
 from .backend import Backend, BandInfo, Layer, RasterData
-from .band_names import same_band
-from .containers import raster_in_package
+from .files.containers import raster_in_package
 from .grid import Grid
-from .placed import Cells, Features
-from .rasters import AlignedRaster
-from .recoding import in_codes_of
+from .raster.aligned import AlignedRaster
+from .raster.band_names import same_band
+from .raster.recoding import in_codes_of
+from .rows import Cells, Features
 
 
 def as_layer(data: Layer | RasterData, role: str) -> Layer:

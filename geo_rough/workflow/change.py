@@ -9,36 +9,39 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Array, count_pairs, look_up
 from ..core.classes import Classes
-from ..core.classifier import Classifier
-from ..core.columns import Array, Category, Column, count_pairs, look_up
-from ..core.measures import auc
-from ..core.rules import CategoryScale
-from ..core.scoring import STEPS
-from ..core.settings import Settings
-from ..errors import InputError, listing
+from ..core.column import Category, Column
+from ..core.learn.settings import Settings
+from ..core.metrics import auc
+from ..core.predict.classifier import Classifier
+from ..core.predict.score import STEPS
+from ..core.rules.rule import CategoryScale
+from ..errors import InputError
+from ..names import listing
 from ..present.summaries import percent, summary_text, table_text, without_nan
-from ..progress import SILENT, Progress, map_threads
+from ..progress import SILENT, Progress
 from ..spatial.backend import Backend, RasterData
 from ..spatial.evaluate import CellColumns
 from ..spatial.grid import Window
 from ..spatial.kinds import Band, ClassDistance
 from ..spatial.masks import Mask
-from ..spatial.placed import Cells
-from ..spatial.recoding import classes_of, in_codes_of, without_unclassified
+from ..spatial.raster.recoding import classes_of, in_codes_of, without_unclassified
+from ..spatial.rows import Cells
 from ..spatial.sources import as_raster
-from .fit import fit
-from .folds import make_folds
-from .grids import map_cells
-from .map_writer import MapCells, map_target, write_maps
-from .maps import score_style
-from .model import Model
-from .predictions import Predictions, cross_validate
-from .rebinding import Bound, Rebinding, rebind
-from .retabulate import retabulate
-from .tabulate import Tabulated, tabulate
-from .training import Training
-from .training_cells import LabelRaster
+from ..threads import map_threads
+from .assess.folds import make_folds
+from .assess.predictions import Predictions, cross_validate
+from .model.fit import fit
+from .model.map_grid import map_cells
+from .model.model import Model
+from .model.rebind import Bound, Rebinding, rebind
+from .model.retabulate import retabulate
+from .output.contents import score_style
+from .output.rasters import MapCells, map_target, write_maps
+from .table.build import Tabulated, tabulate
+from .table.cells import LabelRaster
+from .table.request import Training
 
 BEFORE = "before"
 _FEWEST_CELLS, _MOST_TRANSITIONS, _MOST_DISTANCES = 20, 20, 10

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.columns import Category, spell
-from ..core.settings import USER_SETTINGS, Kinds, Method, Settings
+from ..core.column import Category, spell
+from ..core.learn.settings import USER_SETTINGS, Kinds, Method, Settings
 from ..errors import InputError
-from ..records import build
-from ..references import FileReference, read_text
+from ..paths import FileReference, read_text
+from ..schema import build
 from ..spatial.kinds import Attribute, Field
-from .assess import Validation
-from .folds import FOLDS
-from .model_file import attribute_from
-from .presence import presence_from
-from .training import Per, Training
-from .training_cells import SAMPLE
+from .assess.folds import FOLDS
+from .assess.validate import Validation
+from .model.file import attribute_from
+from .table.cells import SAMPLE
+from .table.presence import presence_from
+from .table.request import Per, Training
 
 VERSION = 1
 _MOST_BYTES = 1 << 20

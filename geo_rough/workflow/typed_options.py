@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..core.discretize import Bins
+from ..core.binning.methods import Bins
 from ..errors import InputError
 
 

@@ -1,7 +1,7 @@
 from typing import Any
 
-from geo_rough.errors import listing
-from geo_rough.workflow.measure import measure
+from geo_rough.names import listing
+from geo_rough.workflow.table.add_attributes import measure
 
 from ..forms import attributes
 from ..forms import parameters as p

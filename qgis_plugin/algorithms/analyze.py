@@ -4,9 +4,9 @@ from qgis.core import QgsProcessingOutputNumber, QgsProcessingOutputString
 
 from geo_rough.present.analysis_text import analysis_text, ordered_analysis_text, wang_bian_rows
 from geo_rough.present.listings import columns_of
-from geo_rough.workflow.analyze import Analysis, Questions, analyze
-from geo_rough.workflow.analyze_ordered import OrderedAnalysis
-from geo_rough.workflow.tabulate import tabulate
+from geo_rough.workflow.analyze.ordered import OrderedAnalysis
+from geo_rough.workflow.analyze.summary import Analysis, Questions, analyze
+from geo_rough.workflow.table.build import tabulate
 from geo_rough.workflow.typed_options import number_from
 
 from ..forms import parameters as p

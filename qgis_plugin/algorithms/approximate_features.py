@@ -1,6 +1,6 @@
 from typing import Any
 
-from geo_rough.workflow.approximate import approximate_layer
+from geo_rough.workflow.analyze.maps import approximate_layer
 
 from ..forms import parameters as p
 from ..forms import theory

@@ -1,9 +1,9 @@
 from typing import Any
 
 from geo_rough.errors import InputError
-from geo_rough.workflow.rebinding import Rebinding
-from geo_rough.workflow.reference import Reference
-from geo_rough.workflow.reporting import check_against
+from geo_rough.workflow.assess.against_reference import Reference
+from geo_rough.workflow.assess.jobs import check_against
+from geo_rough.workflow.model.rebind import Rebinding
 
 from ..forms import checking, rebinding, training
 from ..forms import parameters as p

@@ -1,6 +1,6 @@
 from typing import Any
 
-from geo_rough.workflow.reporting import cross_check
+from geo_rough.workflow.assess.jobs import cross_check
 
 from ..forms import checking, training
 from ..forms import parameters as p

@@ -14,7 +14,7 @@ from qgis.core import (
 )
 
 from geo_rough.errors import CancelledError, GeoRoughError, InputError, listening
-from geo_rough.workflow.holders import held_by
+from geo_rough.workflow.output.holders import held_by
 
 from ..forms.form import Form
 from ..job import Job, Styling, in_dialog_words

@@ -1,6 +1,6 @@
 from typing import Any
 
-from geo_rough.workflow.rebinding import Rebinding
+from geo_rough.workflow.model.rebind import Rebinding
 
 from ..forms import checking, results, training
 from ..forms import parameters as p

@@ -3,7 +3,7 @@ from typing import Any
 from geo_rough.errors import InputError
 from geo_rough.present.listings import format_rules
 from geo_rough.present.rule_style import GEOMETRIES
-from geo_rough.workflow.staging import write_text
+from geo_rough.workflow.output.staging import write_text
 
 from ..forms import parameters as p
 from ..forms import rebinding

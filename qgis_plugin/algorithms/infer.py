@@ -6,9 +6,9 @@ from qgis.core import (
     QgsProcessingOutputString,
 )
 
-from geo_rough.core.columns import spell
-from geo_rough.core.inference import Reasoner
-from geo_rough.core.rule_tree import COVERAGES, Linkage
+from geo_rough.core.column import spell
+from geo_rough.core.predict.infer import Reasoner
+from geo_rough.core.predict.rule_tree import COVERAGES, Linkage
 from geo_rough.present.analysis_text import answer_text
 from geo_rough.workflow.typed_options import facts_from
 

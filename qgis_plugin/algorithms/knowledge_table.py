@@ -1,9 +1,9 @@
 from typing import Any
 
-from geo_rough.core.discretize import discretize
-from geo_rough.errors import counted, listing
-from geo_rough.workflow.table_file import table_layer
-from geo_rough.workflow.tabulate import tabulate
+from geo_rough.core.binning.methods import discretize
+from geo_rough.names import counted, listing
+from geo_rough.workflow.table.build import tabulate
+from geo_rough.workflow.table.write import table_layer
 
 from ..forms import parameters as p
 from ..forms import training

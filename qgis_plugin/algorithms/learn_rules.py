@@ -1,7 +1,7 @@
 from typing import Any
 
-from geo_rough.workflow.fit import fit
-from geo_rough.workflow.tabulate import tabulate
+from geo_rough.workflow.model.fit import fit
+from geo_rough.workflow.table.build import tabulate
 
 from ..forms import results, training
 from ..forms.form import Form

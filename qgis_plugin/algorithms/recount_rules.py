@@ -3,9 +3,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFile
 
-from geo_rough.references import FileReference
-from geo_rough.workflow.recount import recount
-from geo_rough.workflow.rule_files import sentences_in
+from geo_rough.paths import FileReference
+from geo_rough.workflow.model.recount import recount
+from geo_rough.workflow.model.rule_files import sentences_in
 
 from ..forms import parameters as p
 from ..forms import rebinding, results

@@ -3,10 +3,10 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from geo_rough.core.reduction import reduce_attributes
-from geo_rough.errors import listing
+from geo_rough.core.learn.importance import reduce_attributes
+from geo_rough.names import listing
 from geo_rough.present.listings import columns_of
-from geo_rough.workflow.tabulate import tabulate
+from geo_rough.workflow.table.build import tabulate
 
 from ..forms import parameters as p
 from ..forms import training

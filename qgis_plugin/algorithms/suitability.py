@@ -1,7 +1,7 @@
 from typing import Any
 
 from geo_rough.errors import InputError
-from geo_rough.workflow.rebinding import Rebinding
+from geo_rough.workflow.model.rebind import Rebinding
 
 from ..forms import checking, results, training
 from ..forms.form import Form

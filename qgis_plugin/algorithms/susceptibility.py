@@ -1,8 +1,8 @@
 from dataclasses import replace
 from typing import Any
 
-from geo_rough.workflow.presence import Presence
-from geo_rough.workflow.rebinding import Rebinding
+from geo_rough.workflow.model.rebind import Rebinding
+from geo_rough.workflow.table.presence import Presence
 
 from ..forms import attributes, checking, results, training
 from ..forms import parameters as p

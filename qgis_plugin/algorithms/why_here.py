@@ -2,7 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString, QgsProcessingParameterPoint
 
-from geo_rough.workflow.why import Place, why
+from geo_rough.workflow.classify.why import Place, why
 
 from ..backend.layers import crs_text
 from ..forms import parameters as p

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from geo_rough.core.columns import Array, Column
+from geo_rough.core.arrays import Array
+from geo_rough.core.column import Column
 from geo_rough.errors import InputError
+from geo_rough.paths import FileReference
 from geo_rough.progress import SILENT, Progress
-from geo_rough.references import FileReference
 from geo_rough.spatial.backend import Layer, PointMap, RasterData, RasterFormat, Shapes
-from geo_rough.spatial.datasets import Dataset
+from geo_rough.spatial.files.opening import Opener
 from geo_rough.spatial.grid import Grid, Window
-from geo_rough.spatial.opening import Opener
+from geo_rough.spatial.raster.datasets import Dataset
 
 from . import projections
 from .coordinates import located

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from geo_rough.core.columns import Array, run_starts
+from geo_rough.core.arrays import Array, run_starts
 
 _FAN = 4
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from osgeo import gdal, ogr
 
-from geo_rough.core.columns import Array
+from geo_rough.core.arrays import Array
 from geo_rough.spatial.grid import Window
 
 from .gdal_calls import gdal_type, quietly, read_window

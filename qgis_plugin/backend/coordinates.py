@@ -9,7 +9,7 @@ from osgeo import ogr
 from qgis.core import Qgis, QgsGeometry, QgsPointXY
 
 from geo_rough.errors import InputError
-from geo_rough.spatial.coordinates import Placing, placing_of
+from geo_rough.spatial.files.coordinates import Placing, placing_of
 
 from . import projections
 from .gdal_calls import quietly

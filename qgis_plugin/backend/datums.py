@@ -5,7 +5,7 @@ from typing import Any
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransformContext
 
-from geo_rough.core.columns import Array
+from geo_rough.core.arrays import Array
 from geo_rough.spatial.backend import PointMap
 
 from . import projections

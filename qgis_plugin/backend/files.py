@@ -8,10 +8,10 @@ from osgeo import gdal
 from qgis.core import QgsProviderRegistry, QgsVectorLayer, QgsVectorLayerFeatureSource
 
 from geo_rough.errors import InputError
-from geo_rough.references import FileReference, choose_layer
-from geo_rough.spatial.containers import without_advice
-from geo_rough.spatial.raster_facts import Overrides
-from geo_rough.spatial.sidecars import files_behind
+from geo_rough.paths import FileReference, choose_layer
+from geo_rough.spatial.files.containers import without_advice
+from geo_rough.spatial.files.sidecars import files_behind
+from geo_rough.spatial.raster.facts import Overrides
 
 from .datums import Datums
 from .gdal_calls import quietly

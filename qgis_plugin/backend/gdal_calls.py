@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from osgeo import gdal, ogr, osr
 
-from geo_rough.core.columns import Array
+from geo_rough.core.arrays import Array
 from geo_rough.spatial.grid import Window
 
 # Processing itself turns these on for the whole of QGIS.

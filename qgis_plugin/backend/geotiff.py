@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from osgeo import gdal
 
-from geo_rough.core.columns import Array
+from geo_rough.core.arrays import Array
 from geo_rough.spatial.backend import RasterFormat
-from geo_rough.spatial.geotiff import COG_OPTIONS, TILED_OPTIONS, check_whole
 from geo_rough.spatial.grid import Grid, Window
+from geo_rough.spatial.raster.geotiff import COG_OPTIONS, TILED_OPTIONS, check_whole
 
 from . import projections
 from .gdal_calls import gdal_type, quietly

@@ -21,11 +21,12 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
-from geo_rough.core.columns import Array, Column, spell
+from geo_rough.core.arrays import Array
+from geo_rough.core.column import Column, spell
 from geo_rough.core.spreadsheet import as_text, unguarded
 from geo_rough.progress import Progress
-from geo_rough.workflow.fields import unused_name
-from geo_rough.workflow.layer_formats import DRIVERS, NOT_IN_XML, driver_options
+from geo_rough.workflow.output.formats import DRIVERS, NOT_IN_XML, driver_options
+from geo_rough.workflow.table.field_checks import unused_name
 
 from .layers import QgisLayer
 from .shapes import QgisShapes, geometry_of

@@ -12,10 +12,11 @@ import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsProcessingFeatureSource, QgsWkbTypes
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
+from geo_rough.core.arrays import Array
 from geo_rough.core.cells import Cells
-from geo_rough.core.columns import Array, Category, Column
+from geo_rough.core.column import Category, Column
 from geo_rough.progress import Progress
-from geo_rough.spatial.text_fields import TextFields
+from geo_rough.spatial.files.text_fields import TextFields
 
 from .shapes import QgisShapes
 from .wkb import objects

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from osgeo import osr
 
-from geo_rough.core.columns import Array
+from geo_rough.core.arrays import Array
 from geo_rough.errors import InputError
 from geo_rough.spatial.backend import PointMap
 

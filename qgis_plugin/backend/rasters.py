@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from osgeo import gdal
 
-from geo_rough.core.columns import Array
+from geo_rough.core.arrays import Array
 from geo_rough.errors import InputError
-from geo_rough.spatial.containers import without_advice
-from geo_rough.spatial.datasets import Layout, StoredBand
+from geo_rough.spatial.files.containers import without_advice
 from geo_rough.spatial.grid import Grid, Window
-from geo_rough.spatial.raster_facts import Overrides
+from geo_rough.spatial.raster.datasets import Layout, StoredBand
+from geo_rough.spatial.raster.facts import Overrides
 
 from . import projections
 from .gdal_calls import dtype_of, quietly, read_window

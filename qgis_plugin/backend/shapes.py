@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsGeometry
 
-from geo_rough.core.columns import Array, best_of, run_starts
+from geo_rough.core.arrays import Array, best_of, run_starts
 from geo_rough.progress import Progress
 from geo_rough.spatial.backend import PointMap, Predicate
 from geo_rough.spatial.grid import Window

@@ -8,7 +8,7 @@ from struct import Struct
 
 import numpy as np
 
-from geo_rough.core.columns import Array, ranges
+from geo_rough.core.arrays import Array, ranges
 
 _HEAD, _COUNT = Struct("<xII").unpack_from, Struct("<I").unpack_from
 _POINT, _LINE, _POLYGON = 1, 2, 3

@@ -5,13 +5,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from geo_rough.core.columns import number_in
-from geo_rough.errors import InputError, find_name
-from geo_rough.references import FileReference
+from geo_rough.core.column import number_in
+from geo_rough.errors import InputError
+from geo_rough.names import find_name
+from geo_rough.paths import FileReference
 from geo_rough.spatial import kinds
 from geo_rough.spatial.kinds import KINDS, Attribute
-from geo_rough.workflow.fields import unused_name
-from geo_rough.workflow.model_file import attribute_from
+from geo_rough.workflow.model.file import attribute_from
+from geo_rough.workflow.table.field_checks import unused_name
 
 from . import parameters as p
 from .form import Form

@@ -5,13 +5,13 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from geo_rough.workflow.assess import Validation
-from geo_rough.workflow.assessment import Assessment
-from geo_rough.workflow.fit import fit
-from geo_rough.workflow.folds import FOLDS
-from geo_rough.workflow.report import Trained
-from geo_rough.workflow.tabulate import tabulate
-from geo_rough.workflow.training import Training
+from geo_rough.workflow.assess.folds import FOLDS
+from geo_rough.workflow.assess.report import Trained
+from geo_rough.workflow.assess.result import Assessment
+from geo_rough.workflow.assess.validate import Validation
+from geo_rough.workflow.model.fit import fit
+from geo_rough.workflow.table.build import tabulate
+from geo_rough.workflow.table.request import Training
 
 from ..job import Job
 from . import parameters as p

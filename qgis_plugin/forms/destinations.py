@@ -8,15 +8,15 @@ from typing import Any
 from qgis.core import QgsDataSourceUri, QgsProcessing, QgsProcessingOutputLayerDefinition
 from qgis.PyQt import sip
 
-from geo_rough.core.columns import Column
+from geo_rough.core.column import Column
 from geo_rough.errors import OutputError
-from geo_rough.references import FileReference
+from geo_rough.paths import FileReference
 from geo_rough.spatial.backend import Layer, Shapes
-from geo_rough.workflow.layer_formats import DRIVERS
-from geo_rough.workflow.layer_output import write_layer
-from geo_rough.workflow.map_writer import map_target
-from geo_rough.workflow.outputs import check_output, sidecars
-from geo_rough.workflow.styles import has_other_layers
+from geo_rough.workflow.output.checks import check_output, sidecars
+from geo_rough.workflow.output.formats import DRIVERS
+from geo_rough.workflow.output.layers import write_layer
+from geo_rough.workflow.output.rasters import map_target
+from geo_rough.workflow.output.style_files import has_other_layers
 
 from ..backend.layer_writer import Extended
 from ..job import Job

@@ -4,12 +4,13 @@ from typing import Any
 
 from qgis.core import QgsRasterLayer
 
-from geo_rough.errors import InputError, find_name, listing, outline
-from geo_rough.references import FileReference, files_in
-from geo_rough.spatial.containers import first_layer
-from geo_rough.workflow.model import Model
-from geo_rough.workflow.model_file import load_model
-from geo_rough.workflow.rebinding import Rebinding
+from geo_rough.errors import InputError
+from geo_rough.names import find_name, listing, outline
+from geo_rough.paths import FileReference, files_in
+from geo_rough.spatial.files.containers import first_layer
+from geo_rough.workflow.model.file import load_model
+from geo_rough.workflow.model.model import Model
+from geo_rough.workflow.model.rebind import Rebinding
 
 from . import parameters as p
 from .attributes import source_name

@@ -6,19 +6,20 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRasterDestination
 
-from geo_rough.core.text import rules_text
-from geo_rough.errors import listing, note
+from geo_rough.core.rules.format import rules_text
+from geo_rough.errors import note
+from geo_rough.names import listing
+from geo_rough.paths import files_in
 from geo_rough.present.listings import columns_of, rule_rows
-from geo_rough.references import files_in
-from geo_rough.workflow.classification import BOUNDS, MOST_MAJORITY_CELLS, Classification
-from geo_rough.workflow.classify_layer import classify_layer
-from geo_rough.workflow.classify_raster import classify_raster
-from geo_rough.workflow.maps import TITLES
-from geo_rough.workflow.model import Model
-from geo_rough.workflow.model_file import save_model
-from geo_rough.workflow.presence import CLASSES
-from geo_rough.workflow.rebinding import Rebinding
-from geo_rough.workflow.results import Result
+from geo_rough.workflow.classify.layer import classify_layer
+from geo_rough.workflow.classify.raster import classify_raster
+from geo_rough.workflow.classify.request import BOUNDS, MOST_MAJORITY_CELLS, Classification
+from geo_rough.workflow.classify.result import Result
+from geo_rough.workflow.model.file import save_model
+from geo_rough.workflow.model.model import Model
+from geo_rough.workflow.model.rebind import Rebinding
+from geo_rough.workflow.output.contents import TITLES
+from geo_rough.workflow.table.presence import CLASSES
 from geo_rough.workflow.typed_options import bins_from
 
 from ..job import Job

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from geo_rough.workflow.approximate import Approximated
-from geo_rough.workflow.tabulate import Tabulated, tabulate
-from geo_rough.workflow.training import Per
+from geo_rough.workflow.analyze.maps import Approximated
+from geo_rough.workflow.table.build import Tabulated, tabulate
+from geo_rough.workflow.table.request import Per
 
 from ..job import Job
 from . import parameters as p

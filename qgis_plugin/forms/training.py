@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from geo_rough.core.discretize import METHODS, Bins
-from geo_rough.core.settings import Kinds, Method, Settings
+from geo_rough.core.binning.methods import METHODS, Bins
+from geo_rough.core.learn.settings import Kinds, Method, Settings
 from geo_rough.errors import InputError
-from geo_rough.workflow.training import Per, Training
-from geo_rough.workflow.training_cells import SAMPLE
+from geo_rough.workflow.table.cells import SAMPLE
+from geo_rough.workflow.table.request import Per, Training
 from geo_rough.workflow.typed_options import bins_from, number_from, words_in
 
 from . import attributes

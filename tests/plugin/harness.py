@@ -15,6 +15,8 @@ import qgis.utils
 from osgeo import gdal
 from qgis.core import (
     QgsApplication,
+    QgsFeature,
+    QgsGeometry,
     QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -22,6 +24,7 @@ from qgis.core import (
     QgsProcessingUtils,
     QgsProject,
     QgsRasterLayer,
+    QgsRenderContext,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QEvent
@@ -173,3 +176,38 @@ class Case(unittest.TestCase):
             self.run_algorithm(name, parameters)
         assert "Traceback" not in str(caught.exception)
         assert sorted(self.folder.rglob("*")) == before
+
+
+def memory_layer(definition, rows):
+    layer = QgsVectorLayer(f"{definition}&crs=EPSG:32633", "scratch", "memory")
+    for wkt, *attributes in rows:
+        feature = QgsFeature()
+        feature.setGeometry(QgsGeometry.fromWkt(wkt))
+        feature.setAttributes(attributes)
+        assert layer.dataProvider().addFeature(feature)
+    return PROJECT.addMapLayer(layer)
+
+
+def drawn_as(layer):
+    """The legend entries under which each feature is drawn."""
+    renderer, context = layer.renderer().clone(), QgsRenderContext()
+    context.expressionContext().setFields(layer.fields())
+    renderer.startRender(context, layer.fields())
+    labels = []
+    for feature in layer.getFeatures():
+        context.expressionContext().setFeature(feature)
+        keys = renderer.legendKeysForFeature(feature, context)
+        rules = (rule for rule in renderer.rootRule().descendants() if rule.ruleKey() in keys)
+        labels.append([rule.label() for rule in rules if rule.symbol()])
+    renderer.stopRender(context)
+    return labels
+
+
+def legend(raster):
+    return [label for label, _ in raster.renderer().legendSymbologyItems()]
+
+
+PARCEL_OPTIONS = (
+    *(sample("parcels.gpkg"), "--target=land_use"),
+    *(f"--distance={name}={sample(name)}.gpkg" for name in ("roads", "rivers")),
+)

@@ -3,9 +3,9 @@ import unittest
 
 from osgeo import gdal
 
-from ..backend_contract import BackendContract
-from ..layer_contract import LayerContract
-from ..raster_contract import RasterContract
+from ..contracts.layers import LayerContract
+from ..contracts.primitives import BackendContract
+from ..contracts.rasters import RasterContract
 from . import harness  # noqa: F401
 
 

@@ -13,9 +13,17 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from .harness import LAND_COVER, PARCELS, Case, command, rules_in, sample, values
-from .test_outputs import drawn_as
-from .test_theory import PARCEL_OPTIONS
+from .harness import (
+    LAND_COVER,
+    PARCEL_OPTIONS,
+    PARCELS,
+    Case,
+    command,
+    drawn_as,
+    rules_in,
+    sample,
+    values,
+)
 
 HEIGHT, SOIL = 'höhe "m"', "l'été"
 SOILS, USES = ("l'argile", 'tourbe "é"', "a\\b [% 1 %]"), ("d'abord", 'zwei "ü" <&>', "%3")

@@ -8,9 +8,7 @@ from osgeo import gdal
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
-    QgsFeature,
     QgsFeatureRequest,
-    QgsGeometry,
     QgsProcessingFeatureSourceDefinition,
     QgsRasterLayer,
     QgsRasterRange,
@@ -25,22 +23,13 @@ from .harness import (
     cells,
     command,
     in_project,
+    memory_layer,
     new_context,
     processing,
     rules_in,
     sample,
     values,
 )
-
-
-def memory_layer(definition, rows):
-    layer = QgsVectorLayer(f"{definition}&crs=EPSG:32633", "scratch", "memory")
-    for wkt, *attributes in rows:
-        feature = QgsFeature()
-        feature.setGeometry(QgsGeometry.fromWkt(wkt))
-        feature.setAttributes(attributes)
-        assert layer.dataProvider().addFeature(feature)
-    return PROJECT.addMapLayer(layer)
 
 
 class Inputs(Case):

@@ -25,11 +25,11 @@ from .harness import (
     cells,
     in_background,
     in_project,
+    legend,
+    memory_layer,
     sample,
     values,
 )
-from .test_inputs import memory_layer
-from .test_outputs import legend
 
 OPEN_FILES = Path("/proc/self/fd")
 SOILS = {"TRAINING": sample("soils.gpkg"), "TARGET": "soil"}

@@ -5,29 +5,21 @@ from collections import Counter
 from pathlib import Path
 
 from osgeo import gdal
-from qgis.core import QgsRasterLayer, QgsRenderContext, QgsVectorLayer
+from qgis.core import QgsRasterLayer, QgsVectorLayer
 
-from .harness import LAND_COVER, PARCELS, Case, in_project, rules_in, sample, to_load, values
-from .test_inputs import memory_layer
-
-
-def drawn_as(layer):
-    """The legend entries under which each feature is drawn."""
-    renderer, context = layer.renderer().clone(), QgsRenderContext()
-    context.expressionContext().setFields(layer.fields())
-    renderer.startRender(context, layer.fields())
-    labels = []
-    for feature in layer.getFeatures():
-        context.expressionContext().setFeature(feature)
-        keys = renderer.legendKeysForFeature(feature, context)
-        rules = (rule for rule in renderer.rootRule().descendants() if rule.ruleKey() in keys)
-        labels.append([rule.label() for rule in rules if rule.symbol()])
-    renderer.stopRender(context)
-    return labels
-
-
-def legend(raster):
-    return [label for label, _ in raster.renderer().legendSymbologyItems()]
+from .harness import (
+    LAND_COVER,
+    PARCELS,
+    Case,
+    drawn_as,
+    in_project,
+    legend,
+    memory_layer,
+    rules_in,
+    sample,
+    to_load,
+    values,
+)
 
 
 class Outputs(Case):

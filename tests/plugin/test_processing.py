@@ -18,17 +18,7 @@ from qgis.core import (
     QgsProcessingModelOutput,
 )
 
-from .harness import (
-    LAND_COVER,
-    PARCELS,
-    PLUGINS,
-    Case,
-    Log,
-    cells,
-    in_background,
-    sample,
-    values,
-)
+from .harness import LAND_COVER, PARCELS, PLUGINS, Case, Log, cells, in_background, sample, values
 
 
 class CancellingLog(Log):

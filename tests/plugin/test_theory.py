@@ -3,12 +3,17 @@ from pathlib import Path
 
 import numpy as np
 
-from .harness import LAND_COVER, PARCELS, Case, cells, command, rules_in, sample, values
-from .test_outputs import drawn_as
-
-PARCEL_OPTIONS = (
-    *(sample("parcels.gpkg"), "--target=land_use"),
-    *(f"--distance={name}={sample(name)}.gpkg" for name in ("roads", "rivers")),
+from .harness import (
+    LAND_COVER,
+    PARCEL_OPTIONS,
+    PARCELS,
+    Case,
+    cells,
+    command,
+    drawn_as,
+    rules_in,
+    sample,
+    values,
 )
 
 

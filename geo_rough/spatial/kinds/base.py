@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
-from ...core.columns import Column
-from ...core.discretize import Bins
+from ...core.binning.methods import Bins
+from ...core.column import Column
 from ...errors import InputError
-from ...records import check_fields
+from ...schema import check_fields
 from ..filters import parse_filter
-from ..placed import Cells, Features
-from ..rasters import BandReader
-from ..zonal import Reader, Statistic, Surface
+from ..raster.aligned import BandReader
+from ..rows import Cells, Features
+from ..surfaces.zonal import Reader, Statistic, Surface
 
 
 @dataclass(frozen=True)

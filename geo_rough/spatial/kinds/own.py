@@ -4,8 +4,8 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from ...core.columns import Column
-from ..placed import Features
+from ...core.column import Column
+from ..rows import Features
 from .base import OwnAttribute
 
 

@@ -5,15 +5,16 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from ...core.columns import Array, Column
-from ..footprints import Footprints
+from ...core.arrays import Array
+from ...core.column import Column
 from ..grid import Window
-from ..nearest import nearest_distances, nearest_segments
-from ..placed import Cells, Features
-from ..quadtree import Block, by_blocks
-from ..segments import Segments
-from ..windows import compass
-from ..zonal import Reader
+from ..proximity.nearest import nearest_distances, nearest_segments
+from ..proximity.quadtree import Block, by_blocks
+from ..proximity.segments import Segments
+from ..rows import Cells, Features
+from ..surfaces.focal import compass
+from ..surfaces.footprints import Footprints
+from ..surfaces.zonal import Reader
 from .base import VectorAttribute
 
 _TOUCHING = 0.0005

@@ -7,16 +7,18 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ...core.columns import CACHED_ROWS, Array, Column, dense_codes
-from ...errors import InputError, listing, note, outline
+from ...core.arrays import CACHED_ROWS, Array, dense_codes
+from ...core.column import Column
+from ...errors import InputError, note
+from ...names import listing, outline
 from ..backend import BandInfo
-from ..class_distance import DistanceTransform
 from ..grid import Window
-from ..placed import Cells
-from ..rasters import BandReader
-from ..sheared_distance import ShearedDistance
-from ..windows import box_sums, compass, gradient
-from ..zonal import Reader, Statistic, Surface
+from ..raster.aligned import BandReader
+from ..rows import Cells
+from ..surfaces.distance_transform import DistanceTransform
+from ..surfaces.focal import box_sums, compass, gradient
+from ..surfaces.sheared_distance import ShearedDistance
+from ..surfaces.zonal import Reader, Statistic, Surface
 from .base import RasterAttribute
 
 MOST_FOCAL_CELLS = 501

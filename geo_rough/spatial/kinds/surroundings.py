@@ -5,16 +5,17 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from ...core.columns import Array, Column, commonest, split_by
+from ...core.arrays import Array, split_by
+from ...core.column import Column, commonest
 from ...errors import InputError
 from ..backend import Shapes
-from ..footprints import Footprints
 from ..grid import Window
-from ..nearby import counts_within, lengths_within
-from ..placed import Cells, Features
-from ..quadtree import Block, by_blocks
-from ..segments import Segments
-from ..zonal import Reader
+from ..proximity.quadtree import Block, by_blocks
+from ..proximity.segments import Segments
+from ..proximity.within_radius import counts_within, lengths_within
+from ..rows import Cells, Features
+from ..surfaces.footprints import Footprints
+from ..surfaces.zonal import Reader
 from .base import VectorAttribute, check_radius
 
 _ADJACENT = 0.01

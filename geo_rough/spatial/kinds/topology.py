@@ -5,12 +5,13 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from ...core.columns import Array, Column, best_of, run_starts
+from ...core.arrays import Array, best_of, run_starts
+from ...core.column import Column
 from ...errors import InputError
 from ..backend import Shapes
 from ..grid import Window
-from ..placed import Cells, Features
-from ..zonal import Reader
+from ..rows import Cells, Features
+from ..surfaces.zonal import Reader
 from .base import VectorAttribute
 from .proximity import polygon_under
 

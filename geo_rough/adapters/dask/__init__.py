@@ -1,0 +1,1 @@
+"""Lazy arrays and clusters, on xarray and Dask."""

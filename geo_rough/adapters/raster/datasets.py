@@ -1,0 +1,115 @@
+"""Reading rasters with rasterio."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import rasterio
+import rasterio.shutil
+from rasterio._err import CPLE_BaseError
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioError
+
+from ...core.arrays import Array
+from ...errors import InputError
+from ...spatial.files.containers import without_advice
+from ...spatial.grid import Grid, Window
+from ...spatial.raster.datasets import Layout, StoredBand
+
+WARNING_FILTERS = Lock()
+"""Held while the process's warning filters are changed, which is not thread-safe."""
+
+
+def rasterio_window(window: Window) -> Any:
+    return rasterio.windows.Window(window.col, window.row, window.width, window.height)
+
+
+def open_quietly(path: object, *arguments: Any, **options: Any) -> Any:
+    """Call `rasterio.open`, with no warning about a raster that has no place."""
+    with (
+        WARNING_FILTERS,
+        warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
+    ):
+        return rasterio.open(path, *arguments, **options)
+
+
+def _crs_text(crs: Any) -> str | None:
+    return str(crs.to_wkt(version="WKT2_2019")) if crs else None
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (RasterioError, CPLE_BaseError) as error:
+        cause = without_advice(error.__cause__ or error)
+        raise InputError(f"cannot read {name} as a raster: {cause}") from None
+
+
+class RasterioDataset:
+    """The engine's `Dataset`. One that belongs to the caller is never closed."""
+
+    def __init__(self, dataset: Any, name: str, *, owned: bool) -> None:
+        if dataset.closed or dataset.mode == "w":
+            raise InputError(f"{name} is not open for reading")
+        self._dataset = dataset
+        self._name = name
+        self._owned = owned
+
+    @staticmethod
+    def open(path: str, name: str) -> "RasterioDataset":
+        with _reading(name):
+            return RasterioDataset(open_quietly(path), name, owned=True)
+
+    def layout(self) -> Layout:
+        dataset = self._dataset
+        flags = dataset.mask_flag_enums
+        colours = dataset.colorinterp
+        bands = [
+            StoredBand(
+                number=index + 1,
+                name=(dataset.descriptions[index] or "").strip(),
+                unit=dataset.units[index] or "",
+                dtype=dataset.dtypes[index],
+                nodata=dataset.nodatavals[index],
+                scale=dataset.scales[index],
+                offset=dataset.offsets[index],
+                masked=MaskFlags.per_dataset in flags[index]
+                and MaskFlags.alpha not in flags[index],
+                tagged_alpha=colours[index] == ColorInterp.alpha,
+            )
+            for index in range(dataset.count)
+        ]
+        points, points_crs = dataset.gcps
+        transform = tuple(dataset.transform)[:6]
+        return Layout(
+            Grid(dataset.width, dataset.height, transform, _crs_text(dataset.crs)),
+            bands,
+            block_width=dataset.block_shapes[0][1] if bands else 0,
+            files=dataset.files,
+            control_points=[(point.col, point.row, point.x, point.y) for point in points],
+            control_crs=_crs_text(points_crs),
+        )
+
+    def tags(self, domain: str = "", band: int = 0) -> Mapping[str, str]:
+        return dict(self._dataset.tags(band, ns=domain or None))
+
+    def as_vrt(self) -> str:
+        with _reading(self._name), rasterio.MemoryFile(ext=".vrt") as file:
+            rasterio.shutil.copy(self._dataset, file.name, driver="VRT")
+            return str(file.read().decode("utf-8", "replace"))
+
+    def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:
+        with _reading(self._name):
+            return list(self._dataset.read(list(bands), window=rasterio_window(window)))
+
+    def read_mask(self, band: int, window: Window) -> Array:
+        with _reading(self._name):
+            return np.asarray(self._dataset.read_masks(band, window=rasterio_window(window)))
+
+    def close(self) -> None:
+        if self._owned:
+            self._dataset.close()

@@ -1,0 +1,1 @@
+"""Layers and tables, on Arrow, pyogrio and shapely."""

@@ -1,0 +1,60 @@
+"""Columns to and from Arrow arrays, which keep nulls and types exactly."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...core.column import Column, spell
+
+
+def to_column(array: Any) -> Column:
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    if pa.types.is_dictionary(array.type):
+        return (
+            to_column(array.dictionary)
+            .as_categories()
+            .lookup(array.indices.cast(pa.int64()).fill_null(-1).to_numpy())
+        )
+    if (
+        pa.types.is_decimal(array.type)
+        or pa.types.is_null(array.type)
+        or array.type == pa.float16()
+    ):
+        array = array.cast(pa.float64())
+    if pa.types.is_floating(array.type):
+        return Column(array.to_numpy(zero_copy_only=False))
+    if pa.types.is_integer(array.type):
+        gaps = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
+        return Column(array.fill_null(0).to_numpy(), gaps=gaps)
+    if pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType):
+        return Column.of(None if value is None else str(value) for value in array.to_pylist())
+    encoded = pc.dictionary_encode(array)
+    values = [
+        value if isinstance(value, str | bool) else str(value)
+        for value in encoded.dictionary.to_pylist()
+    ]
+    return Column.coded(encoded.indices.fill_null(-1).to_numpy(), values)
+
+
+def to_array(column: Column) -> Any:
+    if column.categories is None:
+        return pa.array(column.values, mask=column.missing)
+    values = list(column.categories)
+    if not values or any(isinstance(value, str) for value in values):
+        categories = pa.array([spell(value) for value in values], pa.string())
+    else:
+        categories = pa.array(values)
+    return categories.take(pa.array(column.values.astype(np.int32), mask=column.missing))
+
+
+def from_series(series: Any) -> Any:
+    """A pandas column as Arrow. One that mixes types becomes text."""
+    try:
+        return pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        texts = series.astype(object).map(
+            lambda v: spell(v) if isinstance(v, float) else str(v), na_action="ignore"
+        )
+        return pa.array(texts, pa.string(), from_pandas=True)

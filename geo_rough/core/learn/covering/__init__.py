@@ -1,0 +1,1 @@
+"""The default learner, which covers each class with rules in turn."""

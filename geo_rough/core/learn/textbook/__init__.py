@@ -1,0 +1,1 @@
+"""The textbook rule methods, on fixed bins."""

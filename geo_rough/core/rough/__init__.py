@@ -1,0 +1,1 @@
+"""Rough-set theory: granules, approximations, reducts and dominance."""

@@ -1,0 +1,1 @@
+"""Rules, their scales and counts, and their text."""

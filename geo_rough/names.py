@@ -1,0 +1,34 @@
+"""Names as people type them, and lists of them in messages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from .errors import InputError
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Names for a message, cut short where there are many."""
+    texts = [str(name) for name in names]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
+
+
+def outline(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def find_name(name: str, names: Iterable[str], what: str, where: str) -> str:
+    """The one of `names` that the user meant, whatever its case, and with space, _ or -."""
+    known = list(names)
+    if name in known:
+        return name
+    alike = [other for other in known if outline(other) == outline(name)]
+    if len(alike) == 1:
+        return alike[0]
+    choices = f"use one of: {listing(alike or known, 80)}" if known else "it has none"
+    raise InputError(f"{where} has no {what} {name!r}; {choices}")

@@ -1,0 +1,1 @@
+"""From a path to the layer or raster that it means."""

@@ -1,0 +1,1 @@
+"""What lies near every cell centre of a grid."""

@@ -1,0 +1,64 @@
+"""Reading any window of a raster on any grid."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.column import Column
+from ..backend import BandInfo, RasterData
+from ..grid import Window
+from ..rows import Cells
+from .resampling import Kind, Resampler
+
+
+def missing_column(shape: tuple[int, ...]) -> Column:
+    return Column(np.full(shape, np.nan, np.float32))
+
+
+def read_padded(raster: RasterData, bands: Sequence[int], window: Window) -> list[Column]:
+    """A window of the raster's own grid. What lies outside the raster is missing."""
+    inside = window.clipped(raster.grid.window)
+    if inside == window:
+        return raster.read(bands, window)
+    if inside is None:
+        return [missing_column(window.shape) for _ in bands]
+    columns = []
+    for part in raster.read(bands, inside):
+        values, gaps = np.zeros(window.shape, part.values.dtype), np.ones(window.shape, bool)
+        values[inside.within(window)], gaps[inside.within(window)] = part.values, part.missing
+        columns.append(Column(values).blank(gaps))
+    return columns
+
+
+class AlignedRaster:
+    """A raster seen on a grid. It is resampled only if its cells are not the grid's."""
+
+    def __init__(self, raster: RasterData, cells: Cells) -> None:
+        self._raster = raster
+        self._resampler = Resampler(raster.grid, cells)
+        self._recent = threading.local()
+
+    def read(self, bands: Sequence[tuple[int, bool]], window: Window) -> list[Column]:
+        """`bands` are pairs of a number, and whether that band holds categories."""
+        # An index such as NDVI reads the bands that were just read for the same tile.
+        recent = getattr(self._recent, "columns", {})
+        if not all((band, window) in recent for band in bands):
+            numbers = [number for number, _ in bands]
+            kinds: list[Kind] = ["category" if coded else "quantity" for _, coded in bands]
+            columns = self._resampler.read(
+                lambda part: read_padded(self._raster, numbers, part), kinds, window
+            )
+            recent = {(band, window): column for band, column in zip(bands, columns, strict=True)}
+            self._recent.columns = recent
+        return [recent[band, window] for band in bands]
+
+
+@dataclass(frozen=True)
+class BandReader:
+    raster: AlignedRaster
+    info: BandInfo
+
+    def read(self, window: Window) -> Column:
+        return self.raster.read([(self.info.number, False)], window)[0]

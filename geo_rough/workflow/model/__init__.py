@@ -1,0 +1,1 @@
+"""A model: fitting it, its file, and binding it to other data."""

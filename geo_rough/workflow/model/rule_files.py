@@ -1,0 +1,43 @@
+"""Models from rules that a person wrote or edited."""
+
+from pathlib import Path
+
+from ...core.rules.compile import rule_base
+from ...core.rules.parse import Sentence, read_sentences
+from ...core.rules.rule import CategoryScale
+from ...errors import InputError, ModelError
+from ...paths import read_text
+from ...spatial.kinds import Field
+from .model import Model, Record
+
+MOST_BYTES = 256 << 20
+
+
+def sentences_in(path: Path) -> list[Sentence]:
+    text = read_text(path, limit=MOST_BYTES)
+    try:
+        return read_sentences(text)
+    except InputError as error:
+        raise ModelError(f"{path}: {error}") from None
+
+
+def written_model(sentences: list[Sentence]) -> Model:
+    """Each attribute is a field of the layer to classify, or a fact."""
+    targets = list(dict.fromkeys(str(each.target) for each in sentences if each.target))
+    if len({target.casefold() for target in targets}) > 1:
+        raise InputError(f"its rules decide both {targets[0]!r} and {targets[1]!r}; keep to one")
+    rules = rule_base(sentences)
+    attributes = tuple(
+        Field(name, categorical=isinstance(scale, CategoryScale))
+        for name, scale in rules.scales.items()
+    )
+    record = Record(rows=0, accuracy=None, method="written")
+    return Model([*targets, "class"][0], attributes, list(rules.scales), rules, {}, record)
+
+
+def load_rule_base(path: Path) -> Model:
+    sentences = sentences_in(path)
+    try:
+        return written_model(sentences)
+    except InputError as error:
+        raise ModelError(f"{path}: {error}") from None

@@ -1,0 +1,1 @@
+"""Writing layers, maps and styles safely."""

@@ -1,0 +1,95 @@
+"""Atomic writing. Files are made in a folder beside their place, and moved there when whole."""
+
+import os
+import shutil
+import sqlite3
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ...errors import GeoRoughError, OutputError
+from ...paths import FileReference
+from .checks import sidecars
+from .holders import check_free, holder
+
+DRAFTS = ".geo_rough-"
+
+
+@contextmanager
+def drafting(target: Path) -> Iterator[Path]:
+    """Give a path to write instead of `target`, in a folder that is removed afterwards."""
+    missing = [folder for folder in target.absolute().parents if not folder.exists()]
+    # On Windows, tempfile's folders admit only their owner, and files keep that when moved out.
+    drafts = target.with_name(DRAFTS + uuid.uuid4().hex[:8])
+    try:
+        drafts.mkdir(parents=True)
+        yield drafts / target.name
+    except (OSError, sqlite3.Error) as error:
+        if isinstance(error, GeoRoughError):
+            raise
+        cause = getattr(error, "strerror", None) or error
+        raise OutputError(f"cannot write {target}: {cause}") from error
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+        for folder in missing:
+            # This fails for a folder that holds anything.
+            with suppress(OSError):
+                folder.rmdir()
+
+
+@contextmanager
+def staged(target: Path, stale: Iterable[Path] = ()) -> Iterator[Path]:
+    """Like `drafting`. The draft and all beside it then move into place, and `stale` files go."""
+    with drafting(target) as draft:
+        yield draft
+        files = sorted(draft.parent.iterdir(), key=lambda f: f.name.lower() == draft.name.lower())
+        publish(files, target.parent, stale)
+
+
+def check_whole(file: Path) -> None:
+    """Raise if the disk is full, and otherwise see the file safely onto it."""
+    with file.open("r+b") as handle:
+        # GDAL writes its last bytes on closing, where a full disk raises nothing. But a file
+        # that was cut short that way has no room to grow.
+        size = handle.seek(0, os.SEEK_END)
+        handle.write(bytes(1 << 16))
+        handle.truncate(size)
+        os.fsync(handle.fileno())
+
+
+def publish(files: Sequence[Path], folder: Path, stale: Iterable[Path] = ()) -> None:
+    """Move drafts into a folder, in order: all of them or, after any failure, none."""
+    for file in files:
+        check_whole(file)
+    places = [folder / file.name for file in files]
+    unwanted = [*stale, *(sidecar for place in places for sidecar in sidecars(place))]
+    touched = list(dict.fromkeys([*unwanted, *places]))
+    with holder().released([FileReference(path, {}) for path in touched]):
+        earlier = [path for path in touched if path.is_file()]
+        check_free(earlier)
+        for file, place in zip(files, places, strict=True):
+            if place in earlier:
+                shutil.copymode(place, file)
+        aside = files[0].parent / "earlier"
+        aside.mkdir()
+        # The last file is replaced in one step, so that its name is never without a whole file.
+        moves = [(path, aside / path.name) for path in earlier if path != places[-1]]
+        _move_all([*moves, *zip(files, places, strict=True)])
+
+
+def _move_all(moves: Sequence[tuple[Path, Path]]) -> None:
+    done = []
+    try:
+        for source, place in moves:
+            source.replace(place)
+            done.append((source, place))
+    except BaseException:
+        for source, place in reversed(done):
+            place.replace(source)
+        raise
+
+
+def write_text(target: Path, text: str) -> None:
+    with staged(target) as draft:
+        draft.write_text(text, encoding="utf-8")

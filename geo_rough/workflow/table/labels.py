@@ -1,0 +1,85 @@
+"""The target field as classes."""
+
+import unicodedata
+
+import numpy as np
+
+from ...core.column import Category, Column, commonest, spell, tally
+from ...core.values import whole_number_in
+from ...errors import InputError, note
+from ...names import listing
+from ...spatial.backend import Layer
+from ...spatial.filters import tidy
+
+MOST_CLASSES = 250
+
+
+def _folded(label: Category) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", spell(label)).casefold().split())
+    number = whole_number_in(text)
+    return text if number is None else str(number)
+
+
+def read_labels(layer: Layer, field: str) -> Column:
+    """Labels that differ only in case or surrounding spaces are one class, as is 3.0 with 3."""
+    column = layer.column(field).as_categories()
+    values = column.categories or ()
+    counts = np.bincount(column.values[~column.missing], minlength=len(values))
+    spellings: dict[str, list[int]] = {}
+    for code in np.argsort(-counts, kind="stable").tolist():
+        spellings.setdefault(_folded(values[code]), []).append(code)
+    spellings.pop("", None)
+    labels: list[Category | None] = [None] * len(values)
+    for codes in spellings.values():
+        usual = values[codes[0]]
+        for code in codes:
+            labels[code] = tidy(usual) if isinstance(usual, str) else usual
+        if len(codes) > 1:
+            variants = listing(repr(values[code]) for code in codes)
+            note(f"the labels {variants} of {field!r} are taken as one class, {labels[codes[0]]!r}")
+    column = _in_order_of_codes(column.recoded(labels))
+    check_not_continuous(column.categories or (), len(column), f"{field!r} in {layer.name}")
+    return column
+
+
+def _in_order_of_codes(labels: Column) -> Column:
+    """Codes in a text field stay text, but "2" comes before "10"."""
+    values = labels.categories or ()
+    numbers = [whole_number_in(value) for value in values]
+    if None in numbers:
+        return labels
+    order = np.argsort(np.array(numbers, np.int64))
+    ranks = np.append(np.argsort(order), -1)
+    return Column(ranks[labels.values], tuple(values[place] for place in order))
+
+
+def check_not_continuous(classes: tuple[Category, ...], rows: int, where: str) -> None:
+    fractions = [value for value in classes if isinstance(value, float)]
+    numeric = all(whole_number_in(value) is not None for value in classes)
+    if fractions or (numeric and len(classes) > min(max(rows / 2, 50), MOST_CLASSES)):
+        raise InputError(
+            f"the target {where} is continuous ({listing(fractions or classes, 3)}); "
+            "choose a field of classes, or group its values first"
+        )
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"the target {where} has {len(classes):,} classes, past the limit of {MOST_CLASSES}; "
+            "choose a field of classes"
+        )
+
+
+def class_names(labels: Column, names: Column, field: str) -> dict[Category, str]:
+    """Each class's commonest name."""
+    classes, known = labels.categories or (), ~labels.missing
+    codes, names = labels.values[known], names.take(known)
+    usual = commonest(codes, names, len(classes)).to_list()
+    if len(tally(codes, names)[0]) > len(classes):
+        note(f"some classes have more than one name in {field!r}; the commonest is used")
+    spellings: dict[str, str] = {}
+    texts = [
+        spell(code if name is None else name) for code, name in zip(classes, usual, strict=True)
+    ]
+    return {
+        code: spellings.setdefault(_folded(text), text)
+        for code, text in zip(classes, texts, strict=True)
+    }

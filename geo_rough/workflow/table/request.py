@@ -1,0 +1,192 @@
+"""What to learn from, and the attributes that it comes to."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ...core.binning.methods import Bins
+from ...core.classes import Classes
+from ...core.column import number_in
+from ...errors import InputError
+from ...names import find_name, listing
+from ...spatial.backend import Backend, Layer, RasterData
+from ...spatial.kinds import Attribute, Field
+from ...spatial.kinds.base import RasterAttribute
+from ...spatial.sources import Sources
+from .bind import bind, with_declared_codes
+from .cells import SAMPLE
+from .field_checks import usable_fields
+from .presence import Presence
+
+Per = Literal["cell", "feature"]
+
+
+@dataclass(frozen=True)
+class Training:
+    """Names in `exclude`, `categorical`, `bins` and `weights` are those of attributes."""
+
+    layer: object
+    """A vector layer, a table or a label raster."""
+    target: str | Sequence[str] | None = None
+    """Several fields make one decision, whose classes are their combinations."""
+    attributes: Sequence[Attribute] = ()
+    """With none, all the other fields."""
+    names: str | None = None
+    """The field that names each class, where the target holds codes."""
+    exclude: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    bins: Mapping[str, Bins] = field(default_factory=dict)
+    """Under `all`, for each quantity that has no bins of its own."""
+    weights: Mapping[str, float] = field(default_factory=dict)
+    sources: Mapping[str, object] = field(default_factory=dict)
+    per: Per | None = None
+    mask: object = None
+    grid: object = None
+    cell_size: float | None = None
+    sample: int = SAMPLE
+    needs_target: bool = True
+    order: Sequence[str] = ()
+    """The classes from low to high."""
+    presence: Presence | None = None
+    """With it, the layer holds events, and the other class is drawn from the mask."""
+    legends: Mapping[str, Classes] = field(default_factory=dict)
+    """For a source that is a class map, the classes whose codes it is read in."""
+
+    def __post_init__(self) -> None:
+        if self.per not in (None, "cell", "feature"):
+            raise InputError(f"per must be 'cell' or 'feature', not {self.per!r}")
+        if self.sample < 2:
+            raise InputError(f"sample must be a number of cells, not {self.sample}")
+
+    @property
+    def targets(self) -> list[str]:
+        return [self.target] if isinstance(self.target, str) else list(self.target or ())
+
+
+@dataclass(frozen=True)
+class Plan:
+    targets: list[str]
+    attributes: list[Attribute]
+    sources: Sources
+    left_out: dict[str, str]
+    per: Per
+
+    @property
+    def target(self) -> str:
+        return " & ".join(self.targets) or "class"
+
+
+def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan:
+    wanted = list(training.attributes)
+    left_out: dict[str, str] = {}
+    fields: Sequence[str] = ()
+    targets = training.targets or ["class"]
+    if training.presence:
+        if training.targets or not wanted or not isinstance(data, Layer):
+            raise InputError(
+                "presence-only training takes a layer of events and some rasters or distances, "
+                "and no target"
+            )
+    elif isinstance(data, Layer):
+        fields = data.fields
+        if not training.targets and training.needs_target:
+            raise InputError(f"name the target field of {data.name}, one of: {listing(fields, 80)}")
+        targets = [find_name(name, fields, "field", data.name) for name in training.targets]
+        if not wanted:
+            given = [*targets, *training.exclude, *filter(None, [training.names])]
+            skip = [find_name(name, fields, "field", data.name) for name in given]
+            used, left_out = usable_fields(
+                data, skip, [name.casefold() for name in training.categorical]
+            )
+            wanted = [Field(name) for name in used]
+        wanted = [
+            _spelled_as_in(data, each, targets) if isinstance(each, Field) else each
+            for each in wanted
+        ]
+    attributes, sources = bind(backend, wanted, training.sources, training.legends)
+    names = [attribute.name for attribute in attributes]
+    for name in training.exclude:
+        left_out[find_name(name, dict.fromkeys([*names, *fields]), "attribute", "the table")] = (
+            "excluded"
+        )
+    attributes = _adjusted([each for each in attributes if each.name not in left_out], training)
+    if not attributes:
+        raise InputError(
+            f"{data.name} gives no attribute to learn from; name a field, a raster or a distance"
+        )
+    attributes = with_declared_codes(attributes, sources)
+    if isinstance(data, Layer):
+        attributes = [_with_codes_as_typed(data, each) for each in attributes]
+    check_names([*targets, *(each.name for each in attributes)])
+    return Plan(targets, attributes, sources, left_out, _per(training, data, attributes))
+
+
+def check_names(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(
+                f"two columns would be called {name!r}; give each attribute a name of its own"
+            )
+
+
+def with_bins(attribute: Attribute, bins: Bins) -> Attribute:
+    return replace(
+        attribute, breaks=bins.breaks, labels=bins.labels, method=bins.method, bins=bins.count
+    )
+
+
+def _spelled_as_in(layer: Layer, attribute: Field, targets: list[str]) -> Field:
+    name = find_name(attribute.field or attribute.name, layer.fields, "field", layer.name)
+    if name in targets:
+        raise InputError(f"{name!r} is the target, so it cannot be an attribute too")
+    return replace(attribute, field=name) if attribute.field else replace(attribute, name=name)
+
+
+def _with_codes_as_typed(layer: Layer, attribute: Attribute) -> Attribute:
+    """As codes, 1.1 and 1.10 are two."""
+    if not isinstance(attribute, Field) or not attribute.categorical or layer.typed:
+        return attribute
+    name = attribute.field or attribute.name
+    numbers = layer.column(name).as_categories().categories or ()
+    fractions = [value for value in numbers if isinstance(value, float)]
+    texts = layer.text(name).categories or () if fractions else ()
+    spellings = [text for text in texts if (number_in(text) or 0) % 1]
+    return replace(attribute, text=True) if len(spellings) > len(fractions) else attribute
+
+
+def _adjusted(attributes: list[Attribute], training: Training) -> list[Attribute]:
+    by_name = {attribute.name: attribute for attribute in attributes}
+    if len(by_name) < len(attributes):
+        return attributes
+
+    def adjust(name: str, **changes: object) -> None:
+        name = find_name(name, by_name, "attribute", "the table")
+        by_name[name] = replace(by_name[name], **changes)  # type: ignore[arg-type]
+
+    for name, bins in training.bins.items():
+        if name != "all" or name in by_name:
+            name = find_name(name, by_name, "attribute", "the table")
+            by_name[name] = with_bins(by_name[name], bins)
+    for name, weight in training.weights.items():
+        adjust(name, weight=weight)
+    for name in training.categorical:
+        everything = [each.name for each in by_name.values() if not each.binning]
+        for each in everything if name == "all" else [name]:
+            adjust(each, categorical=True)
+    return list(by_name.values())
+
+
+def _per(training: Training, data: Layer | RasterData, attributes: list[Attribute]) -> Per:
+    if training.presence:
+        return "cell"
+    if not isinstance(data, Layer):
+        if training.per == "feature":
+            raise InputError(f"{data.name} is a label raster, so its rows can only be cells")
+        return "cell"
+    rasters = [each for each in attributes if isinstance(each, RasterAttribute)]
+    gridded = rasters or training.grid is not None or training.cell_size is not None
+    of_features = any(each.features_only for each in attributes) or any(
+        each.zonal for each in rasters
+    )
+    return training.per or ("cell" if gridded and not of_features else "feature")

@@ -1,0 +1,135 @@
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from geo_rough.core.column import Column
+from geo_rough.core.learn.induce import induce
+from geo_rough.core.learn.settings import Settings
+from geo_rough.core.predict.classifier import Classifier
+from geo_rough.core.predict.first_match import PARTIAL
+from geo_rough.core.rough.dominance import Dominance
+from geo_rough.errors import InputError
+
+from ..tables import matches, table_of
+
+SIDES = {"a": 1, "b": 1, "c": -1}
+CRITERIA = {"gain": ("a", "b"), "cost": ("c",)}
+
+
+def rated(seed, rows=40, levels=4, noise=1.0):
+    random = np.random.RandomState(seed)
+    a, b, c = random.randint(0, levels, (3, rows)).astype(float)
+    merit = (a + b - c) * 4 / levels + random.normal(0, noise, rows)
+    a[random.rand(rows) < 0.05] = np.nan
+    ratings = np.digitize(merit, np.quantile(merit, [0.25, 0.5, 0.75]))
+    kind = random.choice(["x", "y"], rows).tolist()
+    return table_of(ratings, random.randint(1, 3, rows), a=a, b=b, c=c, kind=kind)
+
+
+def dominates(table, names):
+    """[x, y] is whether x is at least as good as y."""
+
+    def at_least(name, x, y):
+        if name not in SIDES or None in (x, y):
+            return x == y
+        return SIDES[name] * x >= SIDES[name] * y
+
+    values = {name: table.columns[name].to_list() for name in names}
+    rows = range(len(table))
+    return np.array(
+        [[all(at_least(n, v[x], v[y]) for n, v in values.items()) for y in rows] for x in rows]
+    )
+
+
+def lower(table, cones, union, beta):
+    agreeing, sizes = (cones & union) @ table.counts, cones @ table.counts
+    return union & (agreeing >= (1 - beta) * sizes - 1e-9)
+
+
+def quality(table, names):
+    over, classes = dominates(table, names), table.outcomes()
+    sure = [
+        lower(table, over.T, classes >= t, 0) | lower(table, over, classes < t, 0)
+        for t in (1, 2, 3)
+    ]
+    return table.counts[np.all(sure, axis=0)].sum() / table.counts.sum()
+
+
+@pytest.mark.parametrize("beta", [0, 0.2])
+@pytest.mark.parametrize("seed", range(12))
+def test_unions_follow_the_definitions(seed, beta):
+    table = rated(seed)
+    over, classes = dominates(table, table.attributes), table.outcomes()
+    found = Dominance(table, SIDES, beta)
+    assert len(found.unions) == 6
+    for union in found.unions:
+        upward = union.side == "at least"
+        members = classes >= union.label if upward else classes <= union.label
+        own, other = (over.T, over) if upward else (over, over.T)
+        assert union.lower.tolist() == np.flatnonzero(lower(table, own, members, beta)).tolist()
+        assert union.upper.tolist() == np.flatnonzero(~lower(table, other, ~members, beta)).tolist()
+    breaking = over & (classes[:, None] < classes)
+    assert found.violations.tolist() == ((breaking | breaking.T) @ table.counts).tolist()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_quality_and_reducts_follow_the_definitions(seed):
+    table = rated(seed, 14, noise=0.5)
+    names, found = table.attributes, Dominance(table, SIDES)
+    whole = quality(table, names)
+    subsets = [set(s) for size in range(5) for s in combinations(names, size)]
+    keeping = [s for s in subsets if quality(table, s) == whole]
+    reducts = sorted(sorted(s) for s in keeping if not any(other < s for other in keeping))
+    assert found.quality == whole
+    assert sorted(map(sorted, found.reducts())) == reducts
+    assert sorted(found.reduct()) in reducts
+
+
+@pytest.mark.parametrize("beta", [0.0, 0.1])
+@pytest.mark.parametrize("seed", range(8))
+def test_improving_a_criterion_never_lowers_the_class(seed, beta):
+    rules = induce(rated(seed, 300, 30), Settings(beta=beta, max_rules=25, **CRITERIA))[1]
+    classifier, fresh = Classifier(rules), rated(seed + 100, 1500, 30).columns
+    before, outcomes = classifier(classifier.bins(fresh)), classifier.outcomes
+    assert (outcomes.region[before] == PARTIAL).any()
+    for name, side in SIDES.items():
+        step = side * np.random.RandomState(seed).randint(1, 12, 1500)
+        after = classifier(classifier.bins({**fresh, name: Column(fresh[name].values + step)}))
+        both = (outcomes.classes[before] >= 0) & (outcomes.classes[after] >= 0)
+        for result in (outcomes.classes, outcomes.lower, outcomes.upper):
+            assert (result[after] >= result[before])[both].all()
+        assert (outcomes.classes[after] > outcomes.classes[before]).any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_bounds_and_measures_come_from_the_matching_rules(seed):
+    table, fresh = rated(seed, 300, 30), rated(seed + 50, 500, 30)
+    rules = induce(table, Settings(beta=0.1, **CRITERIA))[1]
+    low, high = np.zeros(500, int), np.full(500, 3)
+    for rule, certain in zip(rules, rules.certain_flags, strict=True):
+        held = matches(rule, table)
+        right = np.isin(table.outcomes(), rule.concludes)
+        assert rule.cf == table.counts[held & right].sum() / table.counts[held].sum()
+        held = matches(rule, fresh) & certain
+        low[held] = np.maximum(low[held], min(rule.concludes))
+        high[held] = np.minimum(high[held], max(rule.concludes))
+    classifier = Classifier(rules)
+    outcome, outcomes = classifier(classifier.bins(fresh.columns)), classifier.outcomes
+    given = outcomes.classes[outcome] >= 0
+    assert given.mean() > 0.9
+    assert (outcomes.lower[outcome] == low)[given].all()
+    assert (outcomes.upper[outcome] == high)[given].all()
+
+
+def test_a_criterion_of_text_needs_its_order():
+    table = table_of([1, 1, 2, 2, 3, 3], soil=["thin", "thin", "fair", "fair", "deep", "deep"])
+    with pytest.raises(InputError, match="from low to high"):
+        induce(table, Settings(gain=("soil",)))
+    rules = induce(table, Settings(gain=("soil=thin,fair,deep",)))[1]
+    classifier = Classifier(rules)
+    found = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
+    assert found.tolist() == [0, 0, 1, 1, 2, 2]
+    with pytest.raises(InputError, match="both a gain and a cost"):
+        induce(rated(0), replace(Settings(gain=("a",)), cost=("a",)))

@@ -1,0 +1,24 @@
+"""Rules as SQL."""
+
+import sqlite3
+
+from geo_rough.core.column import Column
+from geo_rough.core.learn.induce import induce
+from geo_rough.core.predict.classifier import Classifier
+from geo_rough.present.expressions import case_expression
+
+from ..core.tables import landscape
+
+
+def test_sql_gives_the_class_of_every_full_match():
+    table = landscape(2)
+    rules = induce(table)[1]
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE t (ndvi, road, soil)")
+    columns = [column.to_list() for column in table.columns.values()]
+    database.executemany("INSERT INTO t VALUES (?, ?, ?)", zip(*columns, strict=True))
+    found = [row[0] for row in database.execute(f"SELECT {case_expression(rules, 'sql')} FROM t")]
+    database.close()
+    classifier = Classifier(rules, partial=False)
+    codes = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
+    assert found == Column(codes, rules.classes).to_list()

@@ -1,0 +1,38 @@
+"""Rules of land-use change."""
+
+import numpy as np
+import pytest
+
+import geo_rough as gr
+
+from ..makers import read, write_raster
+
+
+def test_change_is_found_where_it_comes_next():
+    """A town grows east by four cells a period, except on the high ground."""
+    high = np.indices((60, 60))[0] % 20 < 8
+    write_raster("height.tif", np.where(high, 500, 100).astype("uint16"))
+    for period in range(3):
+        town = np.indices((60, 60))[1] < 10 + 4 * period * ~high
+        write_raster(f"{period}.tif", np.where(town, 1, 2).astype("uint8"))
+    names = {1: "town", 2: "field"}
+    found = gr.change(
+        "0.tif",
+        "1.tif",
+        [gr.Raster("height.tif")],
+        check="2.tif",
+        output="p.tif",
+        class_names=names,
+    )
+    (transition,) = found.transitions
+    assert (transition["from"], transition["to"], transition["changed"]) == ("field", "town", 144)
+    assert transition["auc"] > 0.99
+    assert found.no_change_accuracy == 1 - 144 / 3600 < found.accuracy
+    assert found.figure_of_merit > 0.8
+    assert "before = field" in str(found.model.rules)
+    potential, later = read("p_field_to_town.tif"), read("1.tif")
+    assert (np.isnan(potential) == (later == 1)).all()
+    changed = read("2.tif") != later
+    assert potential[changed].min() > np.nanmax(potential[~changed])
+    with pytest.raises(gr.InputError, match="maps differ"):
+        gr.change("0.tif", "0.tif", output="q.tif")
