@@ -14,10 +14,10 @@ NEIGHBOURS = {
     "beta": (0.02, 0.1),
     "coarse_bins": (3, 8),
     "smoothing": (2, 12),
-    "leaning": (0, 0.3),
+    "class_weight_power": (0, 0.3),
     "breadth": (1, 2),
     "parsimony": (0, 0.01),
-    "shake": (0, 0.2),
+    "jitter": (0, 0.2),
 }
 FOLDS = 5
 
@@ -59,7 +59,7 @@ def run(options):
     if folder := options.folder("sentinel2_amazon"):
         # Only folds of whole polygons can show what a margin is worth.
         table = gr.table(folder / "training.gpkg", "class", [gr.Raster(folder / "sen2.tif")])
-        heading("By polygon, sentinel2_amazon, 10 repeats", "shake", "accuracy, %")
-        for shake in (0, 0.05, 0.1, 0.2):
-            scores = [_validate(table, Settings(shake=shake), seed)[0] for seed in range(10)]
-            row(shake, f"{np.mean(scores):.1f}")
+        heading("By polygon, sentinel2_amazon, 10 repeats", "jitter", "accuracy, %")
+        for jitter in (0, 0.05, 0.1, 0.2):
+            scores = [_validate(table, Settings(jitter=jitter), seed)[0] for seed in range(10)]
+            row(jitter, f"{np.mean(scores):.1f}")

@@ -18,7 +18,7 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     return ", ".join(texts[:most]) + rest
 
 
-def outline(name: str) -> str:
+def normalize_name(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
@@ -27,7 +27,7 @@ def find_name(name: str, names: Iterable[str], what: str, where: str) -> str:
     known = list(names)
     if name in known:
         return name
-    alike = [other for other in known if outline(other) == outline(name)]
+    alike = [other for other in known if normalize_name(other) == normalize_name(name)]
     if len(alike) == 1:
         return alike[0]
     choices = f"use one of: {listing(alike or known, 80)}" if known else "it has none"

@@ -18,7 +18,7 @@ from ..workflow.assess.against_reference import Reference
 from ..workflow.assess.folds import FOLDS
 from ..workflow.assess.jobs import check_against, cross_check
 from ..workflow.assess.validate import Validation
-from ..workflow.change import Change, Changed, model_change
+from ..workflow.change import Change, ChangeResult, model_change
 from ..workflow.classify.why import Place, Why
 from ..workflow.classify.why import why as why_there
 from ..workflow.model import model
@@ -146,10 +146,10 @@ def change(
     class_names: Mapping[Category, str] | None = None,
     progress: Progress = SILENT,
     **options: Unpack[FitOptions],
-) -> Changed:
+) -> ChangeResult:
     """Rules for each transition between two maps, and maps of where each may come next."""
     drivers = training_of(after, None, attributes, options)
     asked = Change(lasting(before), drivers, output, lasting(check), class_names or {})
     with GeoBackend() as backend:
         found = model_change(backend, asked, settings_of(options), progress)
-    return dressed(Changed, found, model=Model.of(found.model))
+    return dressed(ChangeResult, found, model=Model.of(found.model))

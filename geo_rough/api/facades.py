@@ -29,7 +29,7 @@ from ..spatial.filters import field_of
 from ..spatial.sources import as_layer
 from ..workflow.model import model
 from ..workflow.model.file import save_model
-from ..workflow.table.build import Tabulated
+from ..workflow.table.build import TrainingTable
 from ..workflow.table.field_checks import RESULT_FIELDS
 from ..workflow.table.labels import read_labels
 from ..workflow.table.write import write_table
@@ -80,7 +80,7 @@ class KnowledgeTable(table.KnowledgeTable):
     array([2])
     """
 
-    origin: Tabulated | None = field(default=None)
+    origin: TrainingTable | None = field(default=None)
 
     @classmethod
     def from_frame(cls, frame: object, target: Target = None, *, counts: str | None = None) -> Self:

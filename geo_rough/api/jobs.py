@@ -14,7 +14,7 @@ from ..progress import SILENT, Progress
 from ..workflow.analyze.summary import granular
 from ..workflow.model.file import load_model
 from ..workflow.model.fit import fit as fit_model
-from ..workflow.pipeline import Finished, run_recipe
+from ..workflow.pipeline import RecipeResult, run_recipe
 from ..workflow.recipe import read_recipe
 from ..workflow.table.build import tabulate
 from ..workflow.table.census import census
@@ -85,7 +85,7 @@ def run(
     folder: str | os.PathLike[str] | None = None,
     *,
     progress: Progress = SILENT,
-) -> Finished:
+) -> RecipeResult:
     """The whole job of a recipe. It gives the `model`, the `result` and the `assessment`."""
     with GeoBackend() as backend:
         finished = run_recipe(

@@ -13,7 +13,7 @@ from ..core.rules.rule import RuleSet
 from ..present.analysis_text import answer_data, answer_text
 from ..present.summaries import printable
 from ..progress import SILENT, Progress
-from ..workflow.analyze.maps import Approximated, approximate_layer, write_approximations
+from ..workflow.analyze.maps import ApproximationResult, approximate_layer, write_approximations
 from ..workflow.analyze.ordered import OrderedAnalysis
 from ..workflow.analyze.summary import Analysis, Questions
 from ..workflow.analyze.summary import analyze as analyze_table
@@ -63,7 +63,7 @@ def approximate(
     """
     with GeoBackend() as backend:
         tabulated = tabulate(backend, training_of(training, target, attributes, options), progress)
-        found = Approximated(tabulated, label, beta)
+        found = ApproximationResult(tabulated, label, beta)
         if output is not None:
             return write_approximations(backend, tabulated, found, output, progress)
         done = approximate_layer(backend, tabulated, found, None, progress)

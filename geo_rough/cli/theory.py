@@ -13,7 +13,7 @@ from ..errors import InputError, note
 from ..names import listing
 from ..present.analysis_text import answer_data, answer_text
 from ..present.summaries import json_text
-from ..workflow.analyze.maps import Approximated, write_approximations
+from ..workflow.analyze.maps import ApproximationResult, write_approximations
 from ..workflow.analyze.summary import Questions
 from ..workflow.analyze.summary import analyze as analyze_table
 from ..workflow.model.file import load_model
@@ -65,7 +65,7 @@ def analyze(as_json: bool, label: str | None, output: str | None, **options: Any
                 tabulated = census(backend, tabulated, progress, spread)
         analysis = analyze_table(tabulated, asked, progress)
         if output:
-            found = Approximated(tabulated, label, asked.beta)
+            found = ApproximationResult(tabulated, label, asked.beta)
             paths = write_approximations(backend, tabulated, found, output, progress)
             note(f"wrote {listing(paths)}")
     click.echo(json_text(vars(analysis)) if as_json else analysis)

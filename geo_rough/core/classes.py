@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..names import outline
+from ..names import normalize_name
 from .column import Category, spell
 from .values import find_value, whole_number_in
 
@@ -109,7 +109,11 @@ class Classes:
 
     def _position_in(self, others: Classes, place: int) -> int | None:
         name = self.names[place]
-        alike = [n for n, other in enumerate(others.names) if outline(other) == outline(name)]
+        alike = [
+            n
+            for n, other in enumerate(others.names)
+            if normalize_name(other) == normalize_name(name)
+        ]
         if alike:
             exact = [n for n in alike if others.names[n] == name] or alike
             return next((n for n in exact if others.labels[n] == self.labels[place]), exact[0])
@@ -129,4 +133,4 @@ class Classes:
 def _code_of(label: Category) -> Category:
     """A raster holds `True` and the text "1" as 1."""
     number = whole_number_in(label)
-    return outline(spell(label)) if number is None else number
+    return normalize_name(spell(label)) if number is None else number

@@ -14,7 +14,7 @@ from .listings import rule_row
 from .qml import hex_colour
 from .summaries import cell_text, heading_of, percent
 
-MOST_LISTED_RULES = 3_000
+MAX_LISTED_RULES = 3_000
 
 
 @functools.cache
@@ -54,7 +54,7 @@ def _rule_rows(rules: RuleSet, most: int) -> list[dict[str, Any]]:
 
 def report_html(*, rules: RuleSet | None, told: Sequence[DataWarning], **context: Any) -> str:
     messages = {str(each): "Note" if isinstance(each, DataNote) else "Warning" for each in told}
-    listed = _rule_rows(rules, MOST_LISTED_RULES) if rules else []
+    listed = _rule_rows(rules, MAX_LISTED_RULES) if rules else []
     template = _environment().get_template("report.html")
     return str(template.render(context, rules=rules, listed=listed, messages=messages))
 

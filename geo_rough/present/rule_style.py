@@ -8,7 +8,7 @@ from .expressions import premise_expression
 from .legends import rule_colours
 
 GEOMETRIES = ("point", "line", "polygon")
-MOST_STYLED_RULES = 2_000
+MAX_STYLED_RULES = 2_000
 _NO_MATCH = (200, 200, 200)
 
 
@@ -45,8 +45,8 @@ def rule_style(rules: RuleSet, geometry: str) -> str:
         raise InputError(
             "no single rule decides in an ensemble or among ordered classes; style gr_rule"
         )
-    if len(rules) > MOST_STYLED_RULES:
-        raise InputError(f"a style holds at most {MOST_STYLED_RULES:,} rules; learn fewer")
+    if len(rules) > MAX_STYLED_RULES:
+        raise InputError(f"a style holds at most {MAX_STYLED_RULES:,} rules; learn fewer")
     branches = [
         qml.Branch(
             f"{rule.id}. {rule_text(rule, rules)}", _filter(rule, rules.rules[:place]), colour

@@ -15,7 +15,7 @@ from ..errors import InputError
 Bounds: TypeAlias = tuple[float, ...]
 """West, south, east, north."""
 
-MOST_CELLS = 20_000_000_000
+MAX_CELLS = 20_000_000_000
 _PROBE_REACH, _PROBES, _WHOLE_GRID_CELLS = 32, 12, 4_000_000
 
 
@@ -82,10 +82,10 @@ class Grid:
     def __post_init__(self) -> None:
         if len(self.transform) != 6 or not self._determinant or min(self.width, self.height) < 1:
             raise InputError("a grid needs cells, and an invertible transform of six numbers")
-        if self.width * self.height > MOST_CELLS:
+        if self.width * self.height > MAX_CELLS:
             raise InputError(
                 f"a grid of {self.width:,} x {self.height:,} cells is past the limit of "
-                f"{MOST_CELLS:,}; use larger cells"
+                f"{MAX_CELLS:,}; use larger cells"
             )
 
     @staticmethod

@@ -30,7 +30,7 @@ def as_raster(data: Layer | RasterData, role: str) -> RasterData:
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedRaster:
     """What a raster was like when a model was fitted."""
 
     bands: Sequence[str] = ()
@@ -46,7 +46,7 @@ class Sources:
         self,
         backend: Backend,
         references: Mapping[str, object],
-        trained: Mapping[str, Trained] | None = None,
+        trained: Mapping[str, TrainedRaster] | None = None,
     ) -> None:
         self.backend = backend
         self.references = dict(references)
@@ -69,7 +69,7 @@ class Sources:
         if name not in self._rasters:
             self.references[name] = raster_in_package(self.references[name])
             raster = as_raster(self.open(name), f"the source {name!r}")
-            classes = self.trained.get(name, Trained()).classes
+            classes = self.trained.get(name, TrainedRaster()).classes
             if classes is not None:
                 raster = in_codes_of(raster, classes, f"the model's {name!r}")
             self._rasters[name] = raster
@@ -88,7 +88,7 @@ class Sources:
     def band(self, name: str, band: int | str) -> BandInfo:
         """Return the band that a number or name meant in training."""
         raster = self.raster(name)
-        trained = self.trained.get(name, Trained())
+        trained = self.trained.get(name, TrainedRaster())
         names = list(trained.bands or (info.name for info in raster.bands))
         if isinstance(band, str):
             band = names.index(find_name(band, filter(None, names), "band", raster.name)) + 1

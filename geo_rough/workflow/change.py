@@ -35,16 +35,16 @@ from .assess.predictions import Predictions, cross_validate
 from .model.fit import fit
 from .model.map_grid import map_cells
 from .model.model import Model
-from .model.rebind import Bound, Rebinding, rebind
+from .model.rebind import Binding, Rebinding, rebind
 from .model.retabulate import retabulate
 from .output.contents import score_style
 from .output.rasters import MapCells, map_target, write_maps
-from .table.build import Tabulated, tabulate
+from .table.build import TrainingTable, tabulate
 from .table.cells import LabelRaster
 from .table.request import Training
 
 BEFORE = "before"
-_FEWEST_CELLS, _MOST_TRANSITIONS, _MOST_DISTANCES = 20, 20, 10
+_FEWEST_CELLS, _MAX_TRANSITIONS, _MAX_DISTANCES = 20, 20, 10
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Change:
 
 
 @dataclass(frozen=True, repr=False)
-class Changed:
+class ChangeResult:
     model: Model
     method: str
     transitions: list[dict[str, Any]]
@@ -103,7 +103,7 @@ def _cells_by_class(backend: Backend, raster: RasterData, progress: Progress) ->
     return cells
 
 
-def _training(backend: Backend, asked: Change, progress: Progress) -> tuple[Tabulated, Classes]:
+def _training(backend: Backend, asked: Change, progress: Progress) -> tuple[TrainingTable, Classes]:
     """Return the table, and the legend that both maps are read in."""
     before = as_raster(backend.open(asked.before, "the earlier map"), "the earlier map")
     after = as_raster(backend.open(asked.drivers.layer, "the later map"), "the later map")
@@ -115,7 +115,7 @@ def _training(backend: Backend, asked: Change, progress: Progress) -> tuple[Tabu
     # The later map would have no distance to a class that is gone.
     remaining = _cells_by_class(backend, in_codes_of(after, legend, after.name), progress)
     lasting = [label for label, _ in cells.most_common() if label in remaining]
-    commonest = sorted(lasting[:_MOST_DISTANCES], key=float)
+    commonest = sorted(lasting[:_MAX_DISTANCES], key=float)
     titles = Classes.named(tuple(commonest), names).titles
     distances = [
         ClassDistance(f"to_{title}", BEFORE, value=(float(code),))
@@ -145,7 +145,7 @@ def _before(classes: tuple[Category, ...], columns: Mapping[str, Column]) -> Arr
     return np.minimum(CategoryScale(classes).bins(columns[BEFORE]), len(classes)).astype(np.intp)
 
 
-def _rates(rows: Tabulated) -> dict[tuple[int, int], float]:
+def _rates(rows: TrainingTable) -> dict[tuple[int, int], float]:
     """For each transition that is common enough, the share of its class that took it."""
     size = len(rows.table.classes)
     counts = count_pairs(
@@ -156,7 +156,7 @@ def _rates(rows: Tabulated) -> dict[tuple[int, int], float]:
     ]
     if not pairs:
         raise InputError(f"no transition has {_FEWEST_CELLS} cells; check that the maps differ")
-    pairs = sorted(pairs, key=lambda pair: -counts[pair])[:_MOST_TRANSITIONS]
+    pairs = sorted(pairs, key=lambda pair: -counts[pair])[:_MAX_TRANSITIONS]
     return {pair: float(counts[pair] / counts[pair[0]].sum()) for pair in pairs}
 
 
@@ -199,7 +199,7 @@ def _ramp_top(scores: Array) -> float:
 def _write_potential(
     backend: Backend,
     model: Model,
-    bound: Bound,
+    bound: Binding,
     asked: Change,
     tops: Mapping[tuple[int, int], float],
     progress: Progress,
@@ -243,7 +243,7 @@ def _write_potential(
     return dict(zip((style.title for style in styles.values()), paths, strict=True))
 
 
-def _with_legend(model: Model, rows: Tabulated, legend: Classes) -> Model:
+def _with_legend(model: Model, rows: TrainingTable, legend: Classes) -> Model:
     """Return the model with the classes' names in its rules, and the legend of its earlier map."""
     scales = dict(model.rules.scales)
     scale = scales[BEFORE]
@@ -253,7 +253,7 @@ def _with_legend(model: Model, rows: Tabulated, legend: Classes) -> Model:
     return replace(model, rules=replace(model.rules, scales=scales), sources=sources)
 
 
-def _observed(third: Tabulated, model: Model) -> Array:
+def _observed(third: TrainingTable, model: Model) -> Array:
     """Return the third map's classes as the model's positions. Any others lie past them all."""
     legend = model.sources[BEFORE].classes or Classes()
     own = third.legend if legend and third.names else Classes(third.table.classes)
@@ -270,7 +270,7 @@ def _observed(third: Tabulated, model: Model) -> Array:
 
 def model_change(
     backend: Backend, asked: Change, settings: Settings, progress: Progress = SILENT
-) -> Changed:
+) -> ChangeResult:
     """The potentials are for the time after the later map."""
     if settings.ensemble or settings.method != "covering" or settings.gain or settings.cost:
         raise InputError(
@@ -301,4 +301,4 @@ def model_change(
     judged = _judged(found, before, rates, model.rules.legend.titles)
     tops = {(start, end): _ramp_top(found.scores[end][before == start]) for start, end in rates}
     paths = _write_potential(backend, model, onward, asked, tops, progress)
-    return Changed(model, method, **judged, paths=paths)
+    return ChangeResult(model, method, **judged, paths=paths)

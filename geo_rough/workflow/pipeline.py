@@ -10,7 +10,7 @@ from ..paths import FileReference
 from ..present.summaries import summary_text
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend
-from .assess.report import Trained, noting, report_target
+from .assess.report import TrainingRun, noting, report_target
 from .assess.result import Assessment
 from .classify.layer import classify_layer
 from .classify.raster import classify_raster
@@ -31,7 +31,7 @@ from .typed_options import bins_from
 
 
 @dataclass(frozen=True)
-class Finished:
+class RecipeResult:
     model: Model
     result: Result
     assessment: Assessment | None = None
@@ -45,7 +45,7 @@ class Finished:
 
 def run_recipe(
     backend: Backend, recipe: Recipe, folder: Path | None = None, progress: Progress = SILENT
-) -> Finished:
+) -> RecipeResult:
     """With no layer named, cells give a map, and features give a copy of the training layer."""
     with noting() as told:
         return _run(backend, recipe, folder or recipe.folder, told, progress)
@@ -53,7 +53,7 @@ def run_recipe(
 
 def _run(
     backend: Backend, recipe: Recipe, folder: Path, told: list[DataWarning], progress: Progress
-) -> Finished:
+) -> RecipeResult:
     step = recipe.classify
     tabulated = tabulate(backend, recipe.training, progress)
     backend.protect([recipe.path, step.layer, step.mask, step.grid, *step.sources.values()])
@@ -110,7 +110,7 @@ def _run(
     )
     trained = None
     if report:
-        trained = Trained.of(
+        trained = TrainingRun.of(
             backend, tabulated, model, recipe.settings, recipe.validation, progress
         )
     # Classifying is the step most likely to fail, so nothing is written before it.
@@ -128,4 +128,4 @@ def _run(
     if report and trained:
         assessment = trained.report(report, result, told)
         written.append(report)
-    return Finished(model, replace(result, paths=(*result.paths, *written)), assessment)
+    return RecipeResult(model, replace(result, paths=(*result.paths, *written)), assessment)

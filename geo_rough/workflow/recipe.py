@@ -20,7 +20,7 @@ from .table.presence import presence_from
 from .table.request import Per, Training
 
 VERSION = 1
-_MOST_BYTES = 1 << 20
+_MAX_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Recipe:
 
 
 def read_recipe(path: Path) -> Recipe:
-    text = read_text(path, limit=_MOST_BYTES)
+    text = read_text(path, limit=_MAX_BYTES)
     try:
         data = tomllib.loads("\n".join(text.splitlines()))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

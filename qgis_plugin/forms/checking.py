@@ -6,7 +6,7 @@ from typing import Any
 from qgis.core import QgsProcessingOutputNumber
 
 from geo_rough.workflow.assess.folds import FOLDS
-from geo_rough.workflow.assess.report import Trained
+from geo_rough.workflow.assess.report import TrainingRun
 from geo_rough.workflow.assess.result import Assessment
 from geo_rough.workflow.assess.validate import Validation
 from geo_rough.workflow.model.fit import fit
@@ -75,7 +75,9 @@ def read_one_step(
         results.log_model(job, model)
         # The slow part of the report comes before any output, so that a cancel leaves none.
         trained = (
-            Trained.of(job.backend, rows, model, settings, asked, job.progress) if report else None
+            TrainingRun.of(job.backend, rows, model, settings, asked, job.progress)
+            if report
+            else None
         )
         mapped = classify(job, model)
         save(job, model)

@@ -5,7 +5,7 @@ from typing import Any
 from qgis.core import QgsRasterLayer
 
 from geo_rough.errors import InputError
-from geo_rough.names import find_name, listing, outline
+from geo_rough.names import find_name, listing, normalize_name
 from geo_rough.paths import FileReference, files_in
 from geo_rough.spatial.files.containers import first_layer
 from geo_rough.workflow.model.file import load_model
@@ -84,7 +84,7 @@ def read(form: Form, model: Model) -> Rebinding:
         for layer in layers
         if isinstance(layer, QgsRasterLayer)
         and len(model.rasters) > 1
-        and outline(source_name(layer)) not in map(outline, model.sources)
+        and normalize_name(source_name(layer)) not in map(normalize_name, model.sources)
         and FileReference.of(form.known.layer(layer))
     ]
     pairs = [(_source_for(layer, model), layer) for layer in layers if layer not in rasters]

@@ -13,7 +13,7 @@ from geo_rough.paths import files_in
 from geo_rough.present.listings import columns_of, rule_rows
 from geo_rough.workflow.classify.layer import classify_layer
 from geo_rough.workflow.classify.raster import classify_raster
-from geo_rough.workflow.classify.request import BOUNDS, MOST_MAJORITY_CELLS, Classification
+from geo_rough.workflow.classify.request import BOUNDS, MAX_MAJORITY_CELLS, Classification
 from geo_rough.workflow.classify.result import Result
 from geo_rough.workflow.model.file import save_model
 from geo_rough.workflow.model.model import Model
@@ -72,7 +72,7 @@ def map_parameters(*, any_class: bool = True) -> list[Any]:
                 "Majority filter, in cells",
                 "An odd number, such as 3.",
                 None,
-                (3, MOST_MAJORITY_CELLS),
+                (3, MAX_MAJORITY_CELLS),
             ),
             p.switch("FILL_GAPS", "Fill gaps", "Classify cells where some rasters are nodata."),
         ),

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from geo_rough.workflow.analyze.maps import Approximated
-from geo_rough.workflow.table.build import Tabulated, tabulate
+from geo_rough.workflow.analyze.maps import ApproximationResult
+from geo_rough.workflow.table.build import TrainingTable, tabulate
 from geo_rough.workflow.table.request import Per
 
 from ..job import Job
@@ -28,11 +28,13 @@ def approximation_parameters(per: Per) -> list[Any]:
     return [*training.basic(per), label, beta(), *training.more(per)]
 
 
-def read_approximation(form: Form, per: Per) -> Callable[[Job], tuple[Tabulated, Approximated]]:
+def read_approximation(
+    form: Form, per: Per
+) -> Callable[[Job], tuple[TrainingTable, ApproximationResult]]:
     wanted, label, error = training.read(form, per), form.text("CLASS"), form.number("BETA")
 
-    def approximate(job: Job) -> tuple[Tabulated, Approximated]:
+    def approximate(job: Job) -> tuple[TrainingTable, ApproximationResult]:
         tabulated = tabulate(job.backend, wanted, job.progress)
-        return tabulated, Approximated(tabulated, label, error)
+        return tabulated, ApproximationResult(tabulated, label, error)
 
     return approximate

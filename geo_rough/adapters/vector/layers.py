@@ -16,7 +16,7 @@ from ...core.arrays import Array
 from ...core.column import Column
 from ...core.spreadsheet import FORMULA
 from ...errors import InputError
-from ...names import outline
+from ...names import normalize_name
 from ...spatial.files.text_fields import TextFields
 from .arrow import from_series, to_array, to_column
 from .shapes import GeosShapes
@@ -117,12 +117,12 @@ class ArrowLayer:
 
     def for_copy(self, without: Sequence[str], quantities: Sequence[str]) -> ArrowLayer:
         untyped = [name for name in self.untyped if name not in without]
-        wanted = set(map(outline, quantities))
+        wanted = set(map(normalize_name, quantities))
         return replace(
             self,
             table=self.table.drop_columns(list(without)),
             untyped=untyped,
-            quantities=[name for name in untyped if outline(name) in wanted],
+            quantities=[name for name in untyped if normalize_name(name) in wanted],
         )
 
     def outlines(self, rows: Array) -> ArrowLayer:

@@ -18,7 +18,7 @@ from .cuts import bin_numbers, candidate_cuts, cut_between, known_values, round_
 Table = TypeVar("Table", bound=KnowledgeTable)
 
 METHODS = ("equal_interval", "quantile", "natural_breaks", "entropy", "discernibility")
-MOST_BINS = 250
+MAX_BINS = 250
 FEW_VALUES = 12
 _NATURAL_GROUPS = 2000
 
@@ -41,8 +41,8 @@ class Bins:
                 raise InputError("give either breaks or a method, not both")
         if not np.isfinite(self.breaks).all() or any(a >= b for a, b in pairwise(self.breaks)):
             raise InputError(f"breaks must be finite and rise, unlike {list(self.breaks)}")
-        if not (2 if self.method else 1) <= self.size <= MOST_BINS:
-            raise InputError(f"the number of bins must be from 2 to {MOST_BINS}, not {self.size}")
+        if not (2 if self.method else 1) <= self.size <= MAX_BINS:
+            raise InputError(f"the number of bins must be from 2 to {MAX_BINS}, not {self.size}")
         if self.labels and not len(self.labels) == len(set(self.labels)) == self.size:
             raise InputError(
                 f"{self.size} bins need {self.size} different labels: {list(self.labels)}"

@@ -6,7 +6,7 @@ from typing import Literal
 from ...errors import InputError
 from ...schema import check_fields
 from ..rough.approximations import check_beta
-from ..rules.rule import COVERING_BETA, MOST_RULES
+from ..rules.rule import COVERING_BETA, MAX_RULES
 
 Method = Literal["covering", "wang_bian", "lem2", "granules"]
 Kinds = Literal["both", "certain", "possible"]
@@ -47,13 +47,13 @@ class Settings:
     given: str | None = None
     """An attribute for each of whose values rules are learned apart."""
     members: int = 20
-    leaning: float = 0.15
+    class_weight_power: float = 0.15
     """How far classes are balanced unasked, from 0 to 1."""
     coarse_bins: int = 4
     smoothing: float = 4.0
     breadth: float = 1.3
     parsimony: float = 0.003
-    shake: float = 0.1
+    jitter: float = 0.1
     """Noise, in standard deviations, that rules should withstand."""
 
     def __post_init__(self) -> None:
@@ -75,6 +75,6 @@ class Settings:
         return usual if self.beta is None else self.beta
 
     @property
-    def most_rules(self) -> int:
+    def rule_limit(self) -> int:
         """A support that the user asks for decides the number of rules."""
-        return self.max_rules or (MOST_RULES if self.min_support else READABLE_RULES)
+        return self.max_rules or (MAX_RULES if self.min_support else READABLE_RULES)

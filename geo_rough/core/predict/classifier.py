@@ -13,7 +13,7 @@ from ..column import Column
 from ..rules.rule import RuleSet
 from .first_match import BestRule
 from .match import Matcher
-from .ordered import Narrowing
+from .ordered import DominanceDecider
 from .score import STEPS, Scorer
 from .vote import Vote
 
@@ -26,7 +26,11 @@ _SPARE_OUTCOMES = 252
 ByBins: TypeAlias = Callable[[Sequence[Array]], Array]
 
 
-_DECIDERS: dict[str, type[BestRule]] = {"first": BestRule, "vote": Vote, "dominance": Narrowing}
+_DECIDERS: dict[str, type[BestRule]] = {
+    "first": BestRule,
+    "vote": Vote,
+    "dominance": DominanceDecider,
+}
 
 
 def decider_of(rules: RuleSet, matcher: Matcher, *, partial: bool = True) -> BestRule:

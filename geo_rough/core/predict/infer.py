@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from ...errors import InputError, warn
-from ...names import find_name, listing, outline
+from ...names import find_name, listing, normalize_name
 from ..arrays import Array
 from ..cells import MISSING_WORDS
 from ..column import Category, Column, number_in, spell
@@ -72,9 +72,12 @@ class Reasoner:
         others: Iterable[str] = (),
     ) -> None:
         """`others` are attributes that a fact may name although no rule tests them."""
-        self._others = set(map(outline, others))
+        self._others = set(map(normalize_name, others))
         self.rules = rules
-        self._matcher, self._names = Matcher(rules), {outline(name): name for name in rules.scales}
+        self._matcher, self._names = (
+            Matcher(rules),
+            {normalize_name(name): name for name in rules.scales},
+        )
         self._decider = decider_of(rules.renumbered(), self._matcher, partial=False)
         self._outcomes = self._decider.outcomes
         self._classes = np.array([rule.named for rule in rules])
@@ -89,9 +92,9 @@ class Reasoner:
         scales = self.rules.scales
         found = {name: scale.size - 1 for name, scale in scales.items()}
         for given, value in facts.items():
-            if name := given if given in scales else self._names.get(outline(given)):
+            if name := given if given in scales else self._names.get(normalize_name(given)):
                 found[name] = _bin_of(name, value, scales[name])
-            elif outline(given) not in self._others:
+            elif normalize_name(given) not in self._others:
                 warn(f"no rule tests {given!r}, so it is not used; they test {listing(scales)}")
         return found
 

@@ -27,7 +27,7 @@ def speaking_of(step: int, upward: Array, named: Array) -> Array:
     return np.asarray(np.where(upward, named >= step, named < step))
 
 
-class Narrowing(BestRule):
+class DominanceDecider(BestRule):
     """An outcome is `(4 * rule + region) * K² + K * lower bound + upper bound`, for K classes."""
 
     def __init__(self, rules: RuleSet, matcher: Matcher, *, partial: bool = True) -> None:

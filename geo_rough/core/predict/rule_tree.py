@@ -16,7 +16,7 @@ from ..rules.rule import Condition
 
 Linkage = Literal["complete", "average", "single"]
 
-MOST_TREE_RULES = 5_000
+MAX_TREE_RULES = 5_000
 COVERAGES = {"hybrid": 0.75, "descriptor": 1.0, "attribute": 0.0}
 """C1, the weight of descriptor coverage. Attribute coverage has the rest."""
 _SIZE_IN_TIES = 1e-10
@@ -76,10 +76,8 @@ class RuleTree:
     ) -> None:
         count, self._mended = len(premises), mended
         linkage = find_name(linkage, get_args(Linkage), "linkage", "a rule tree")
-        if count > MOST_TREE_RULES:
-            raise LimitError(
-                f"a tree holds at most {MOST_TREE_RULES:,} rules; use the exact search"
-            )
+        if count > MAX_TREE_RULES:
+            raise LimitError(f"a tree holds at most {MAX_TREE_RULES:,} rules; use the exact search")
         numbers: dict[Condition, int] = {}
         items = np.array([numbers.setdefault(c, len(numbers)) for each in premises for c in each])
         owners = np.repeat(np.arange(count), [len(each) for each in premises])

@@ -13,9 +13,9 @@ from .approximations import lower
 from .granules import Keys, first_rows, granules, impure, majorities, needed_columns, refine
 from .greedy_reduct import determined_outcomes
 
-MOST_REDUCTS = 1_000_000
-MOST_ATTRIBUTES = 64
-MOST_STEPS = 10**10
+MAX_REDUCTS = 1_000_000
+MAX_ATTRIBUTES = 64
+MAX_STEPS = 10**10
 """Rows and pairs looked at: some minutes."""
 _STEPS_PER_SET = 300
 _PAIRS_PER_ROW, _FEW_PAIRS, _PAIRS_AT_ONCE = 4, 20_000, 1 << 16
@@ -40,8 +40,8 @@ class Budget:
         self._spent += steps
         if self._spent >= self._next:
             self._next = self._spent + 500_000
-            if self._spent > MOST_STEPS:
-                raise too_large(f"the search passed its limit of {MOST_STEPS:,} steps")
+            if self._spent > MAX_STEPS:
+                raise too_large(f"the search passed its limit of {MAX_STEPS:,} steps")
             self._progress.report(self._stage, min(self.done, 1.0))
 
 
@@ -94,9 +94,7 @@ class _Agreements:
     def __init__(self, columns: Sequence[Array], outcome: Array, budget: Budget) -> None:
         self._columns, self._outcome, self._budget = columns, outcome, budget
         count = self._count = len(columns)
-        self.found = (
-            _Lattice(count) if count <= subsets.MOST_IN_LATTICE else _Entries(count, budget)
-        )
+        self.found = _Lattice(count) if count <= subsets.MAX_IN_LATTICE else _Entries(count, budget)
         dtype = np.result_type(*columns)
         self._matrix = np.zeros((len(outcome), 32 if count <= 32 else 64), dtype)
         self._matrix[:, :count] = np.column_stack(columns)
@@ -163,8 +161,8 @@ def all_reducts(
     chance = [float((np.bincount(codes) ** 2).sum()) for codes in columns]
     rest = [n for n in np.argsort(chance, kind="stable").tolist() if n not in core]
     rest = [index for index in rest if chance[index] < len(rows) ** 2]
-    if len(rest) > MOST_ATTRIBUTES:
-        raise too_large(f"it has more than {MOST_ATTRIBUTES} attributes outside its core")
+    if len(rest) > MAX_ATTRIBUTES:
+        raise too_large(f"it has more than {MAX_ATTRIBUTES} attributes outside its core")
     budget = Budget("Finding all reducts", progress)
     search = _Agreements([columns[index] for index in rest], outcome, budget)
     search.explore(np.arange(len(rows)), granule, 0, 0, 1.0)
@@ -185,11 +183,11 @@ def all_beta_reducts(
     merged = granules([*columns, decision], len(decision))
     rows, counts = first_rows(merged), np.bincount(merged, counts)
     columns, decision = [codes[rows] for codes in columns], decision[rows]
-    if len(columns) > subsets.MOST_IN_LATTICE or len(rows) << len(columns) > MOST_STEPS:
+    if len(columns) > subsets.MAX_IN_LATTICE or len(rows) << len(columns) > MAX_STEPS:
         raise too_large(
             f"β > 0 needs all 2^{len(columns)} subsets of its attributes, on {len(rows):,} "
-            f"distinct rows, and the limits are 2^{subsets.MOST_IN_LATTICE} subsets "
-            f"and {MOST_STEPS:,} steps"
+            f"distinct rows, and the limits are 2^{subsets.MAX_IN_LATTICE} subsets "
+            f"and {MAX_STEPS:,} steps"
         )
     sizes, tops = majorities(Keys.of(columns, len(rows)), decision, counts)
     whole, budget = sizes[lower(tops, sizes, beta)].sum(), Budget("Finding all reducts", progress)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 
-MOST_IN_LATTICE = 25
+MAX_IN_LATTICE = 25
 # Within a word of 64 sets, those that lack each of the first six attributes.
 _LACKING = [np.uint64(sum(1 << n for n in range(64) if not n >> bit & 1)) for bit in range(6)]
 

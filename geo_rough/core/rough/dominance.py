@@ -23,8 +23,8 @@ from .approximations import lower
 from .granules import first_rows, granules
 from .table import KnowledgeTable
 
-MOST_OBJECTS = 500_000
-_MOST_PAIRS = 10**13
+MAX_OBJECTS = 500_000
+_MAX_PAIRS = 10**13
 _BLOCK, _QUERIES = 1024, 2048
 
 
@@ -123,9 +123,9 @@ class Dominance:
     ) -> None:
         if table.decision is None:
             raise InputError("criteria need ordered classes; name the target field")
-        if table.counts.sum() > MOST_OBJECTS:
+        if table.counts.sum() > MAX_OBJECTS:
             raise LimitError(
-                f"dominance compares all pairs, so it takes at most {MOST_OBJECTS:,} rows"
+                f"dominance compares all pairs, so it takes at most {MAX_OBJECTS:,} rows"
             )
         self._table, self._sides, self._beta, self._progress = table, sides, beta, progress
         criteria = [name for name in table.columns if name in sides]
@@ -208,7 +208,7 @@ class Dominance:
         without = {name: [other for other in names if other != name] for name in names}
         core = [n for n in names if not self._beta and self.quality_of(without[n]) != self.quality]
         rest = [name for name in names if name not in core]
-        if (len(self._table) ** 2 + 10**8) * 2 ** len(rest) > _MOST_PAIRS:
+        if (len(self._table) ** 2 + 10**8) * 2 ** len(rest) > _MAX_PAIRS:
             raise too_large(f"dominance needs up to 2^{len(rest)} comparisons of all pairs of rows")
         subsets = (chosen for size in range(len(rest) + 1) for chosen in combinations(rest, size))
         for chosen in self._progress.watch(subsets, "Finding all reducts", 2 ** len(rest), every=1):

@@ -18,7 +18,7 @@ from ..classes import Classes
 from ..column import Category, Column, spell
 from . import approximations
 from . import greedy_reduct as reducts
-from .all_reducts import MOST_REDUCTS, all_beta_reducts, all_reducts
+from .all_reducts import MAX_REDUCTS, all_beta_reducts, all_reducts
 from .approximations import Approximation, lower
 from .granules import Keys, first_rows, granules, majorities, needed_columns
 
@@ -173,7 +173,7 @@ class KnowledgeTable:
         return [self.attributes[index] for index in sorted(chosen)]
 
     def reducts(
-        self, *, beta: float = 0.0, limit: int = MOST_REDUCTS, progress: Progress = SILENT
+        self, *, beta: float = 0.0, limit: int = MAX_REDUCTS, progress: Progress = SILENT
     ) -> list[list[str]]:
         """Every set of attributes that has the γ of all, while no proper subset has."""
         approximations.check_beta(beta, allow_limit=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ...errors import InputError, LimitError, warn
-from ...names import find_name, listing, outline
+from ...names import find_name, listing, normalize_name
 from ..binning.cuts import just_below
 from ..column import Column, number_in
 from ..rough.table import KnowledgeTable
@@ -13,7 +13,7 @@ from .count import Objects
 from .parse import Phrase, Sentence
 from .rule import (
     COVERING_BETA,
-    MOST_RULES,
+    MAX_RULES,
     CategoryScale,
     Condition,
     Interval,
@@ -80,8 +80,8 @@ def _rules(
     concludes: Callable[[str], tuple[int, ...]],
     totals: tuple[int, ...],
 ) -> list[Rule]:
-    if len(sentences) > MOST_RULES:
-        raise LimitError(f"it has more than the limit of {MOST_RULES:,} rules")
+    if len(sentences) > MAX_RULES:
+        raise LimitError(f"it has more than the limit of {MAX_RULES:,} rules")
     known: dict[Phrase, Condition] = {}
 
     def condition_of(phrase: Phrase) -> Condition:
@@ -123,7 +123,7 @@ def _guessed_scale(phrases: Sequence[Phrase]) -> Scale:
 def _first_spellings(words: Iterable[str]) -> list[str]:
     spellings: dict[str, str] = {}
     for word in words:
-        spellings.setdefault(outline(word), word)
+        spellings.setdefault(normalize_name(word), word)
     return list(spellings.values())
 
 
@@ -132,7 +132,7 @@ def rule_base(sentences: Sequence[Sentence]) -> RuleSet:
     by_name: dict[str, list[Phrase]] = {}
     for phrase in dict.fromkeys(phrase for each in sentences for phrase in each.phrases):
         numeric = phrase.above is not None or phrase.at_most is not None
-        by_name.setdefault(outline(phrase.name), []).append(phrase)
+        by_name.setdefault(normalize_name(phrase.name), []).append(phrase)
         if numeric and phrase.words:
             # Bin names mean nothing without their model, but their numbers do.
             sentences = [_without_words(each, phrase) for each in sentences]

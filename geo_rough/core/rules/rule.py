@@ -19,7 +19,7 @@ from ..column import Category, Column, number_in, spell
 from ..rough.approximations import lower
 from ..values import find_value, typed
 
-MOST_RULES, MOST_ORDERED_CLASSES = 250_000, 20
+MAX_RULES, MAX_ORDERED_CLASSES = 250_000, 20
 Decider: TypeAlias = Literal["first", "vote", "dominance"]
 
 

@@ -14,7 +14,7 @@ from ..binning.methods import Bins, resolve
 from ..rough.table import KnowledgeTable
 from .rule import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule, Scale
 
-MOST_CATEGORIES = 50_000
+MAX_CATEGORIES = 50_000
 _WIDEST_BIN = 1 / 8
 
 
@@ -32,9 +32,9 @@ def scale_of(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:
     if choice is not None:
         cuts, labels = resolve(choice, name, table).breaks, choice.labels
     elif column.categories is not None:
-        if len(column.categories) > MOST_CATEGORIES:
+        if len(column.categories) > MAX_CATEGORIES:
             raise InputError(
-                f"{name!r} has more than {MOST_CATEGORIES:,} categories; "
+                f"{name!r} has more than {MAX_CATEGORIES:,} categories; "
                 "leave it out, or use it as a quantity"
             )
         return CategoryScale(column.categories)

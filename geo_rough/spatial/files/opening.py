@@ -11,7 +11,7 @@ from typing import TypeAlias, cast
 
 from ...core.classes import Classes
 from ...errors import InputError
-from ...names import outline
+from ...names import normalize_name
 from ...paths import FileReference, Tiles, choose_layer, files_in
 from ..backend import Backend, Layer, RasterData
 from ..raster.datasets import Dataset, Handles
@@ -193,7 +193,7 @@ def _raster_table(file: FileReference) -> str | None:
 
 
 def _key(file: FileReference) -> FileKey:
-    return file.path.absolute(), outline(file.options.get("layername", ""))
+    return file.path.absolute(), normalize_name(file.options.get("layername", ""))
 
 
 def _with_files_behind(file: FileReference) -> dict[FileKey, FileReference]:

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import CACHED_ROWS, Array, dense_codes
 from ...core.column import Column
 from ...errors import InputError, note
-from ...names import listing, outline
+from ...names import listing, normalize_name
 from ..backend import BandInfo
 from ..grid import Window
 from ..raster.aligned import BandReader
@@ -21,8 +21,8 @@ from ..surfaces.sheared_distance import ShearedDistance
 from ..surfaces.zonal import Reader, Statistic, Surface
 from .base import RasterAttribute
 
-MOST_FOCAL_CELLS = 501
-_MOST_CLASSES = 1000
+MAX_FOCAL_CELLS = 501
+_MAX_CLASSES = 1000
 _SHEARED = 0.02
 """Below this cosine between rows and columns, a distance is within 1% of that on rectangles."""
 _METRES_IN = {
@@ -129,7 +129,7 @@ class Slope(_Terrain):
     """Whether heights with no unit of their own are in that of the CRS. If not, in metres."""
 
     def metres_per_unit(self, band: BandInfo, own: Cells) -> float:
-        if stated := _METRES_IN.get(outline(band.unit)):
+        if stated := _METRES_IN.get(normalize_name(band.unit)):
             return stated
         factor = own.backend.height_unit(own.crs) if own.crs and self.unit_of_crs else None
         if factor not in (None, 1):
@@ -177,8 +177,8 @@ class Focal(Band):
     value: tuple[float, ...] = ()
 
     def check(self) -> None:
-        if self.size % 2 == 0 or not 3 <= self.size <= MOST_FOCAL_CELLS:
-            raise InputError(f"size must be an odd number of cells from 3 to {MOST_FOCAL_CELLS}")
+        if self.size % 2 == 0 or not 3 <= self.size <= MAX_FOCAL_CELLS:
+            raise InputError(f"size must be an odd number of cells from 3 to {MAX_FOCAL_CELLS}")
         if bool(self.value) != (self.stat == "share"):
             raise InputError("the stat 'share', and no other, takes the value of a class")
 
@@ -221,7 +221,7 @@ class Focal(Band):
 
     def _majority(self, column: Column, known: Array) -> Column:
         classes = dense_codes(column.values[known])[0]
-        if len(classes) > _MOST_CLASSES:
+        if len(classes) > _MAX_CLASSES:
             raise InputError(f"{self.name!r} takes a majority, but its raster holds quantities")
         most = self._cells(np.zeros_like(known))
         best = np.zeros(most.shape, np.min_scalar_type(len(classes)))

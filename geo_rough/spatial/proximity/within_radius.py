@@ -9,7 +9,7 @@ from .quadtree import LEAF, Block, Level, rounds
 from .segments import Segments
 
 _PAIRS = 4096
-_MOST_PAIRS = 1 << 21
+_MAX_PAIRS = 1 << 21
 
 
 def _batches(block: Block, segments: Segments, radius: float) -> Iterator[Array]:
@@ -19,7 +19,7 @@ def _batches(block: Block, segments: Segments, radius: float) -> Iterator[Array]
     near = near[segments.squared_distances(near, np.array(x), np.array(y)) <= (radius + reach) ** 2]
     leaves_each = min((2 * radius / block.levels[-1].radius) ** 2 + 16, block.x.shape[1])
     starts = run_starts(segments.owners[near])
-    cuts = starts[run_starts(starts // int(_MOST_PAIRS / leaves_each))]
+    cuts = starts[run_starts(starts // int(_MAX_PAIRS / leaves_each))]
     yield from np.split(near, cuts[1:]) if len(near) else ()
 
 

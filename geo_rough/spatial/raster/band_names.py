@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...errors import InputError
-from ...names import counted, listing, outline
+from ...names import counted, listing, normalize_name
 from ..backend import BandInfo, RasterData
 
 
-def telling_names(names: Sequence[str]) -> list[str]:
+def unique_names(names: Sequence[str]) -> list[str]:
     """Return the names that tell their band apart, and an empty one for each other band."""
     uses = Counter(names)
     return [name if uses[name] == 1 else "" for name in names]
@@ -17,7 +17,7 @@ def telling_names(names: Sequence[str]) -> list[str]:
 
 def name_key(name: str) -> str:
     """Return a band's name as it is compared: in any case, and B04 as B4."""
-    return re.sub(r"^b0+(?=\d)", "b", outline(name))
+    return re.sub(r"^b0+(?=\d)", "b", normalize_name(name))
 
 
 def _key(name: str, place: int) -> str:
@@ -48,11 +48,11 @@ def same_band(raster: RasterData, names: Sequence[str], place: int, where: str) 
     own_names = [band.name for band in bands]
     if own_names == list(names) or len(bands) == len(names) == 1:
         return bands[place]
-    name = telling_names(names)[place]
+    name = unique_names(names)[place]
     if name and own_names.count(name) == 1:
         return bands[own_names.index(name)]
-    wanted = telling_names([_key(each, n) for n, each in enumerate(names)])
-    own = telling_names([_key(each, n) for n, each in enumerate(own_names)])
+    wanted = unique_names([_key(each, n) for n, each in enumerate(names)])
+    own = unique_names([_key(each, n) for n, each in enumerate(own_names)])
     if wanted[place] and wanted[place] in own:
         return bands[own.index(wanted[place])]
     if len(bands) == len(names) + 1 and bands[-1].tagged_alpha:

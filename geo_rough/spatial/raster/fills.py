@@ -17,11 +17,11 @@ _FAR = 1 / 3
 _SMALL_CELLS = 20_000_000
 _ROWS_OF_SMALL = 64
 _ROWS_OF_LARGE = 12
-_MOST_COLUMNS = 1024
+_MAX_COLUMNS = 1024
 _MEASURED_VALUES = 32
 """A band with fewer distinct values may hold codes or counts, among which 0 is usual."""
 IMAGE_BANDS = 3
-_MOST_FEATHERED = 0.25
+_MAX_FEATHERED = 0.25
 COLLAR = "the margin that is 0 in every band"
 NAMES_NODATA = re.compile(r"(?i)no[ _]?data|fill")
 
@@ -35,7 +35,7 @@ def sampled_places(grid: Grid, bands: int) -> tuple[list[int], slice]:
     """Return the evenly spread rows and columns to judge by. They do not depend on the tiles."""
     small = grid.width * grid.height * bands <= _SMALL_CELLS
     rows = np.linspace(0, grid.height - 1, _ROWS_OF_SMALL if small else _ROWS_OF_LARGE)
-    step = -(-grid.width // _MOST_COLUMNS)
+    step = -(-grid.width // _MAX_COLUMNS)
     return sorted(set(np.rint(rows).astype(np.int64).tolist())), slice(None, None, step)
 
 
@@ -113,4 +113,4 @@ def is_mask(sample: Array) -> bool:
     if not len(shown):
         return True
     opaque = shown.max()
-    return bool(opaque in (1, 255, 32767, 65535) and (shown != opaque).mean() < _MOST_FEATHERED)
+    return bool(opaque in (1, 255, 32767, 65535) and (shown != opaque).mean() < _MAX_FEATHERED)

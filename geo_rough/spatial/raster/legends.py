@@ -18,7 +18,7 @@ _LOWEST = "3"
 _HIGHEST = "4"
 _VALUE = "5"
 _CALLED_NAME = re.compile(r"(?i)class|name|label|cover|categor|descr|legend")
-_MOST_CODES_IN_A_ROW = 256
+_MAX_CODES_IN_A_ROW = 256
 _RAMP_COLOURS = 32
 _RAMP_STEP = 16
 
@@ -101,7 +101,7 @@ def _names_in_table(table: ElementTree.Element) -> dict[Category, str]:
         else:
             # A table with no field of values has a row for each, as ERDAS writes it.
             low = high = float(table.get("Row0Min", 0)) + index * float(table.get("BinSize", 1))
-        if low is None or high is None or low % 1 or high - low > _MOST_CODES_IN_A_ROW:
+        if low is None or high is None or low % 1 or high - low > _MAX_CODES_IN_A_ROW:
             return {}
         names |= dict.fromkeys(range(int(low), int(high) + 1), cells[name])
     return names

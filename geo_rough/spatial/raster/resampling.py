@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.column import Column, commonest
 from ..backend import Backend
-from ..grid import MOST_CELLS, Grid, Window
+from ..grid import MAX_CELLS, Grid, Window
 from ..ground import point_map
 from ..longitudes import near, turns_onto, unbroken_map
 from ..rows import Cells
@@ -27,7 +27,7 @@ _ON_AN_EDGE = 1e-7
 _COARSE_AREA = 3.99
 """A cell is much coarser than those under it where it covers about four of them, or more."""
 _PART = 256, 1024
-_MOST_SIDE = 2048
+_MAX_SIDE = 2048
 _FARTHEST_CELLS = 1 << 20
 
 
@@ -94,7 +94,7 @@ class Resampler:
         down, across = np.median(steps, axis=1)
         if down * across < _COARSE_AREA:
             return 1, 1
-        most = min(math.isqrt(MOST_CELLS // (grid.width * grid.height)), _MOST_SIDE)
+        most = min(math.isqrt(MAX_CELLS // (grid.width * grid.height)), _MAX_SIDE)
         return min(math.ceil(down - 1e-3), most) or 1, min(math.ceil(across - 1e-3), most) or 1
 
     def _finer(self) -> "Resampler":

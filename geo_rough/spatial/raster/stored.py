@@ -15,7 +15,7 @@ from .datasets import Handles, StoredBand
 from .facts import Overrides, bands_of, grid_of
 from .legends import declared_classes
 
-_MOST_HANDLES = 8
+_MAX_HANDLES = 8
 _FLOAT32_LIMIT = 3.4e38
 
 
@@ -56,7 +56,7 @@ class RasterFile:
         self.files = layout.files
         self.striped = layout.block_width >= self.grid.width
         tiles = self.grid.width * self.grid.height // (TILE[0] * TILE[1])
-        handles.most = min(core_count(), tiles + 1, _MOST_HANDLES)
+        handles.most = min(core_count(), tiles + 1, _MAX_HANDLES)
         self._stored = {band.number: band for band in stored}
         self._finds_fill = overrides.finds_fill
         # Threads may work one of these out twice, which does no harm.

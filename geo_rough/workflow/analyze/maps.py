@@ -29,7 +29,7 @@ from ..output.formats import LAYER_SUFFIXES
 from ..output.layers import write_layer
 from ..output.rasters import MapCells, map_target, write_maps
 from ..output.style_files import dimension_of
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from ..table.field_checks import on_scales, without_results
 
 MEMBERSHIP_TITLE = "Rough membership"
@@ -37,10 +37,10 @@ _BOUNDARY, _NEGATIVE = Entry("boundary", (253, 184, 99)), Entry("negative", (235
 _UNSEEN = Entry("unlike any training row", (120, 120, 120))
 
 
-class Approximated:
+class ApproximationResult:
     """Of one class, or with no `label` of all: a granule's membership is then its largest."""
 
-    def __init__(self, tabulated: Tabulated, label: Category | None, beta: float) -> None:
+    def __init__(self, tabulated: TrainingTable, label: Category | None, beta: float) -> None:
         table, bins = for_exact_methods(tabulated.table, tabulated.bins)
         if table.decision is None:
             raise InputError("a map of approximations needs classes; name the target field")
@@ -75,8 +75,8 @@ class Regions:
 
 def approximate_layer(
     backend: Backend,
-    tabulated: Tabulated,
-    found: Approximated,
+    tabulated: TrainingTable,
+    found: ApproximationResult,
     output: object = None,
     progress: Progress = SILENT,
 ) -> Regions:
@@ -108,8 +108,8 @@ def approximate_layer(
 
 def approximate_grid(
     backend: Backend,
-    tabulated: Tabulated,
-    found: Approximated,
+    tabulated: TrainingTable,
+    found: ApproximationResult,
     output: object,
     progress: Progress = SILENT,
 ) -> list[Path]:
@@ -142,8 +142,8 @@ def approximate_grid(
 
 def write_approximations(
     backend: Backend,
-    tabulated: Tabulated,
-    found: Approximated,
+    tabulated: TrainingTable,
+    found: ApproximationResult,
     output: object,
     progress: Progress = SILENT,
 ) -> list[Path]:

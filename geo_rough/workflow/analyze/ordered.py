@@ -14,7 +14,7 @@ from ...errors import LimitError, warn
 from ...present.analysis_text import ordered_analysis_text
 from ...present.summaries import printable
 from ...progress import Progress
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +38,11 @@ class OrderedAnalysis:
 
 
 def dominance_of(
-    tabulated: Tabulated, gain: Sequence[str], cost: Sequence[str], beta: float, progress: Progress
+    tabulated: TrainingTable,
+    gain: Sequence[str],
+    cost: Sequence[str],
+    beta: float,
+    progress: Progress,
 ) -> tuple[KnowledgeTable, Dominance]:
     """Criteria keep their values, unless the user chose bins. Other quantities are cut."""
     tabulated.check_ordered([*gain, *cost])
@@ -51,7 +55,7 @@ def dominance_of(
     return table, Dominance(table, sides, beta, progress)
 
 
-def union_rows(dominance: Dominance, tabulated: Tabulated) -> list[dict[str, Any]]:
+def union_rows(dominance: Dominance, tabulated: TrainingTable) -> list[dict[str, Any]]:
     counts = tabulated.table.counts
     return [
         {"union": f"{each.side} {tabulated.names.get(each.label, spell(each.label))}"}
@@ -63,7 +67,7 @@ def union_rows(dominance: Dominance, tabulated: Tabulated) -> list[dict[str, Any
 
 
 def analyze_ordered(
-    tabulated: Tabulated,
+    tabulated: TrainingTable,
     gain: Sequence[str],
     cost: Sequence[str],
     beta: float,

@@ -13,7 +13,7 @@ from ...errors import InputError, LimitError, warn
 from ...present.analysis_text import analysis_text
 from ...present.summaries import printable
 from ...progress import SILENT, Progress
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from .ordered import OrderedAnalysis, analyze_ordered
 
 
@@ -56,7 +56,7 @@ class Analysis:
         return printable(analysis_text(vars(self)))
 
 
-def granular(tabulated: Tabulated) -> tuple[KnowledgeTable, dict[str, Bins]]:
+def granular(tabulated: TrainingTable) -> tuple[KnowledgeTable, dict[str, Bins]]:
     """The table with only categories, and the bins that its quantities were cut into."""
     table, bins = for_exact_methods(tabulated.table, tabulated.bins)
     return discretize(table, bins), bins
@@ -123,7 +123,7 @@ def _steps(
 
 
 def analyze(
-    tabulated: Tabulated, asked: Questions, progress: Progress = SILENT
+    tabulated: TrainingTable, asked: Questions, progress: Progress = SILENT
 ) -> Analysis | OrderedAnalysis:
     if asked.gain or asked.cost:
         if asked.best or asked.wang_bian:

@@ -21,14 +21,14 @@ from ..classify.result import Result
 from ..model.model import Model
 from ..model.rebind import Rebinding, rebind
 from ..model.retabulate import retabulate
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from ..table.request import Training
 from .finished_map import READ, finished_map
 from .predictions import Predictions
 from .result import Assessment, assessment_of
 from .validate import event_class, survey
 
-_MOST_CELLS = 2_000_000
+_MAX_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Reference:
     rebinding: Rebinding = field(default_factory=Rebinding)
 
 
-def _truth(rules: RuleSet, rows: Tabulated) -> tuple[Array, list[str]]:
+def _truth(rules: RuleSet, rows: TrainingTable) -> tuple[Array, list[str]]:
     """The reference's classes as positions among names: the map's, and then any more."""
     names = list(rules.class_names)
     theirs = rows.legend
@@ -64,9 +64,9 @@ def _truth(rules: RuleSet, rows: Tabulated) -> tuple[Array, list[str]]:
 
 def _rows(
     backend: Backend, model: Model, asked: Reference, progress: Progress, *, all_attributes: bool
-) -> Tabulated:
+) -> TrainingTable:
     bound = rebind(backend, model, asked.rebinding, model.attributes if all_attributes else None)
-    labels = Training(asked.layer, asked.target, mask=asked.mask, sample=_MOST_CELLS)
+    labels = Training(asked.layer, asked.target, mask=asked.mask, sample=_MAX_CELLS)
     rows = retabulate(backend, model, bound, labels, progress, reference=True)
     shapes = rows.layer.shapes() if rows.layer and asked.probability_sample else None
     if shapes and rows.plan.per == "cell" and (shapes.dimensions() > 0).any():
@@ -79,7 +79,7 @@ def _rows(
 def _assessment(
     found: Predictions,
     names: list[str],
-    rows: Tabulated,
+    rows: TrainingTable,
     mapped: Result | None,
     asked: Reference,
     ordered: bool,

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...spatial.backend import Backend
 from ...spatial.ground import Ground
 from ...spatial.rows import Features
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 
 FOLDS = 5
 _HALVINGS = 5
@@ -89,7 +89,7 @@ def _dealt(group: Array, classes: Array, count: int) -> Array:
     return folds
 
 
-def _parts(backend: Backend, tabulated: Tabulated, ids: Array) -> Array:
+def _parts(backend: Backend, tabulated: TrainingTable, ids: Array) -> Array:
     """Return for each cell its feature or, where that has several parts, a number for its part."""
     layer = tabulated.layer
     shapes = layer.shapes() if layer else None
@@ -112,7 +112,7 @@ def _parts(backend: Backend, tabulated: Tabulated, ids: Array) -> Array:
 
 
 def make_folds(
-    backend: Backend, tabulated: Tabulated, count: int = FOLDS, block_size: float | None = None
+    backend: Backend, tabulated: TrainingTable, count: int = FOLDS, block_size: float | None = None
 ) -> Folds:
     table, shapes = tabulated.table, tabulated.layer and tabulated.layer.shapes()
     ids = np.full(len(table), -1) if table.ids is None else table.ids

@@ -12,7 +12,7 @@ from ..model.model import Model
 from ..table.build import tabulate
 from ..table.request import Training
 from .against_reference import Reference, assess_map, assess_model
-from .report import Trained, noting, report_target, theory_of, write_report
+from .report import TrainingRun, noting, report_target, theory_of, write_report
 from .result import Assessment
 from .validate import Validation, own_map, survey, validated
 
@@ -34,7 +34,7 @@ def cross_check(
             model = fit(rows, settings, progress)
             mapped = survey(backend, model, own_map(rows), asked.score, progress)
     if target and model and mapped:
-        trained = Trained(model, assess, theory_of(rows, model, settings, progress))
+        trained = TrainingRun(model, assess, theory_of(rows, model, settings, progress))
         trained.report(report_target(target, backend.inputs()), mapped, told)
     return assess(mapped)
 

@@ -11,7 +11,7 @@ from ...core.classes import Classes
 from ...core.column import Column
 from ...core.rough.table import KnowledgeTable
 from ...errors import warn
-from ...names import outline
+from ...names import normalize_name
 from ...spatial.backend import Backend, Layer, RasterData
 from ...spatial.evaluate import CellColumns, feature_columns
 from ...spatial.filters import parse_filter
@@ -20,7 +20,7 @@ from ...spatial.ground import point_map
 from ...spatial.kinds import Attribute
 from ...spatial.kinds.base import VectorAttribute
 from ...spatial.rows import Features
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from .folds import Folds
 
 
@@ -52,7 +52,7 @@ class _HiddenLayer:
         return self._without_secrets(field, self._layer.text(field))
 
     def _without_secrets(self, field: str, column: Column) -> Column:
-        return column.blank(self._hidden) if outline(field) in self._secrets else column
+        return column.blank(self._hidden) if normalize_name(field) in self._secrets else column
 
 
 class _HiddenRaster:
@@ -75,11 +75,11 @@ class _HiddenRaster:
 
 
 class Hiding:
-    def __init__(self, backend: Backend, tabulated: Tabulated, folds: Folds) -> None:
+    def __init__(self, backend: Backend, tabulated: TrainingTable, folds: Folds) -> None:
         self._backend, self._tabulated, self._folds = backend, tabulated, folds
         self._labels = backend.open(tabulated.training.layer, "the training data")
         fields = [*tabulated.plan.targets, *filter(None, [tabulated.training.names])]
-        self._secrets = [outline(field) for field in fields]
+        self._secrets = [normalize_name(field) for field in fields]
         self.attributes = list(filter(self._reads_labels, tabulated.plan.attributes))
 
     def _reads_labels(self, attribute: Attribute) -> bool:
@@ -89,7 +89,7 @@ class Hiding:
             return own
         fields = [each.field for each in parse_filter(attribute.where or "")]
         fields += [getattr(attribute, "field", "") or attribute.name] * hasattr(attribute, "field")
-        reads = not set(map(outline, fields)).isdisjoint(self._secrets)
+        reads = not set(map(normalize_name, fields)).isdisjoint(self._secrets)
         if reads and opened and not own:
             warn(
                 f"{attribute.name!r} reads a field named like the target from another layer; "

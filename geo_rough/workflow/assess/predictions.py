@@ -16,7 +16,7 @@ from ...core.rules.rule import RuleSet
 from ...errors import NoRuleError, listening
 from ...progress import Progress
 from ...spatial.backend import Backend
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from ..table.field_checks import on_scales
 from .folds import Folds
 from .leakage import Hiding
@@ -65,7 +65,7 @@ class Predictions:
 
 def cross_validate(
     backend: Backend,
-    tabulated: Tabulated,
+    tabulated: TrainingTable,
     folds: Folds,
     candidates: Sequence[Settings],
     scored: Sequence[int],

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.learn.importance import reduce_attributes
 from ...core.learn.settings import Settings
-from ...core.rough.dominance import MOST_OBJECTS
+from ...core.rough.dominance import MAX_OBJECTS
 from ...core.rules.scales import conditions_by_attribute
 from ...errors import DataWarning, also_listening, listening, note
 from ...present.pages import report_html
@@ -20,12 +20,12 @@ from ..classify.result import Result
 from ..model.model import Model
 from ..output.checks import check_output
 from ..output.staging import write_text
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from .folds import TooFewError
 from .result import Assessment
 from .validate import Validation, validated
 
-_MOST_COMPARED = MOST_OBJECTS // 5
+_MAX_COMPARED = MAX_OBJECTS // 5
 
 
 @contextmanager
@@ -41,7 +41,7 @@ def report_target(output: object, inputs: Sequence[object]) -> Path:
 
 
 def theory_of(
-    tabulated: Tabulated, model: Model, settings: Settings, progress: Progress
+    tabulated: TrainingTable, model: Model, settings: Settings, progress: Progress
 ) -> dict[str, Any]:
     with listening(lambda warning: None):
         found = reduce_attributes(
@@ -56,7 +56,7 @@ def theory_of(
             shown = ("class", "rows", "lower", "upper", "boundary", "accuracy", "kind")
             rows = class_rows(found.coarse, beta, tabulated.names)
             approximations = [{key: row[key] for key in shown} for row in rows]
-        elif len(tabulated.table) <= _MOST_COMPARED:
+        elif len(tabulated.table) <= _MAX_COMPARED:
             dominance = dominance_of(tabulated, settings.gain, settings.cost, beta, progress)[1]
             approximations = union_rows(dominance, tabulated)
         else:
@@ -93,7 +93,7 @@ def write_report(
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainingRun:
     """All of a report that follows from the training data, and so does not wait for the map."""
 
     model: Model
@@ -103,18 +103,18 @@ class Trained:
     @staticmethod
     def of(
         backend: Backend,
-        rows: Tabulated,
+        rows: TrainingTable,
         model: Model,
         settings: Settings,
         asked: Validation,
         progress: Progress,
-    ) -> "Trained":
+    ) -> "TrainingRun":
         assess = None
         try:
             assess = validated(backend, rows, settings, asked, progress)
         except TooFewError as error:
             note(f"the map is not assessed: {error}")
-        return Trained(model, assess, theory_of(rows, model, settings, progress))
+        return TrainingRun(model, assess, theory_of(rows, model, settings, progress))
 
     def report(
         self, target: Path, mapped: Result, told: Sequence[DataWarning]

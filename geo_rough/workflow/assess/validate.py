@@ -18,7 +18,7 @@ from ..classify.raster import classify_raster
 from ..classify.request import Classification
 from ..classify.result import Result
 from ..model.model import Model
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from .folds import FOLDS, Folds, make_folds
 from .predictions import cross_validate
 from .result import Assessment, Records, assessment_of
@@ -64,14 +64,14 @@ def survey(
     return classify_layer(backend, model, job, progress).result
 
 
-def own_map(tabulated: Tabulated) -> Classification:
+def own_map(tabulated: TrainingTable) -> Classification:
     """What a model of this table maps when nothing else is asked."""
     layer = tabulated.training.layer if tabulated.plan.per == "feature" else None
     return Classification(layer=layer, mask=tabulated.training.mask)
 
 
 def _sweep(
-    backend: Backend, tabulated: Tabulated, folds: Folds, settings: Settings, progress: Progress
+    backend: Backend, tabulated: TrainingTable, folds: Folds, settings: Settings, progress: Progress
 ) -> Records:
     usual = least_support(replace(settings, min_support=None), *[len(tabulated.table)] * 2)
     candidates = [
@@ -103,7 +103,7 @@ def _sweep(
 
 def validated(
     backend: Backend,
-    tabulated: Tabulated,
+    tabulated: TrainingTable,
     settings: Settings,
     asked: Validation,
     progress: Progress = SILENT,

@@ -12,7 +12,7 @@ from ...core.rules.rule import NumericScale, RuleSet, Scale
 from ...errors import warn
 from ...names import counted, listing
 
-_WATCHED_PER_TILE, _MOST_TILES = 1000, 400
+_WATCHED_PER_TILE, _MAX_TILES = 1000, 400
 
 
 @dataclass(eq=False)
@@ -44,7 +44,7 @@ class Watch:
         for name, parts in other.samples.items():
             kept = self.samples.setdefault(name, [])
             kept += parts
-            if len(kept) > _MOST_TILES:
+            if len(kept) > _MAX_TILES:
                 kept[:] = [np.concatenate(kept)[::4]]
         for name, counts in other.unseen.items():
             self.unseen.setdefault(name, Counter()).update(counts)

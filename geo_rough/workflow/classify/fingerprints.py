@@ -9,13 +9,13 @@ from ... import __version__
 from ...paths import files_in
 from ...spatial.backend import Backend, Layer
 from ..model.model import Model
-from ..model.rebind import Bound
+from ..model.rebind import Binding
 from .request import Classification
 
 _HASHED_BYTES = 1 << 20
 
 
-def fingerprint(backend: Backend, model: Model, job: Classification, bound: Bound) -> str:
+def fingerprint(backend: Backend, model: Model, job: Classification, bound: Binding) -> str:
     """Return a digest of the rules, the options, and all that the job has opened."""
     rules = model.rules
     references = [*(bound.sources.references[name] for name in bound.needed), job.mask]

@@ -26,13 +26,13 @@ from ..output.style_files import dimension_of, result_legend
 from ..output.zones import SCORES, Zones
 from ..table.field_checks import without_results
 from .request import Classification
-from .result import Decided, Result, Run
+from .result import Decisions, Result, Run
 from .thumbnails import feature_pictures
 from .tiler import PICTURED
 
 
 @dataclass(frozen=True)
-class Classified:
+class ClassifiedLayer:
     layer: Layer
     """The input, without the fields of any earlier result."""
     fields: dict[str, Column]
@@ -42,7 +42,7 @@ class Classified:
 
 def classify_layer(
     backend: Backend, model: Model, job: Classification, progress: Progress = SILENT
-) -> Classified:
+) -> ClassifiedLayer:
     """Every feature gets a result. Those outside the mask are unclassified."""
     data = backend.open(job.layer, "the layer")
     if not isinstance(data, Layer):
@@ -87,11 +87,11 @@ def classify_layer(
     row_name = "feature" if layer.has_geometry else "row"
     result = run.result(run.tally(decided, watch, hectares), row_name, zones)
     paths = (target.path,) if target else ()
-    return Classified(layer, fields, replace(result, paths=paths, pictures=pictures), style)
+    return ClassifiedLayer(layer, fields, replace(result, paths=paths, pictures=pictures), style)
 
 
 def result_fields(
-    run: Run, decided: Decided, contents: Sequence[str], zones: Zones | None
+    run: Run, decided: Decisions, contents: Sequence[str], zones: Zones | None
 ) -> dict[str, Column]:
     rules, outcomes = run.rules, run.outcomes
     by_outcome = {

@@ -16,7 +16,7 @@ from ..spreading import Spread
 from .request import Classification
 from .result import Result, Tally
 from .thumbnails import GridThumbnails
-from .tiler import Tiled, Tiler, portable
+from .tiler import Tiler, TileResult, portable
 
 
 def classify_raster(
@@ -32,7 +32,7 @@ def classify_raster(
     thumbnails = GridThumbnails(tiler.cells, tiler.styles) if job.survey else None
 
     def tiles() -> Iterator[list[Array]]:
-        done: Iterable[Tiled] = map_threads(tiler, tiler.windows, job.threads)
+        done: Iterable[TileResult] = map_threads(tiler, tiler.windows, job.threads)
         if spread:
             sent, asked = portable(model, job, tiler)
             done = spread(partial(Tiler, model=sent, job=asked), tiler.windows)

@@ -13,7 +13,7 @@ from ..model.rebind import Rebinding
 OUTPUTS = ("class", "cf", "rule", "region")
 BOUNDS = ("lower", "upper", "conflict")
 """What a model of ordered classes adds."""
-MOST_MAJORITY_CELLS = 51
+MAX_MAJORITY_CELLS = 51
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class Classification:
             raise InputError("give either a layer to classify or a grid, not both")
         if self.majority is not None and self.layer is not None:
             raise InputError("a majority filter works on a raster, not on a layer's features")
-        if self.majority not in (None, *range(3, MOST_MAJORITY_CELLS + 1, 2)):
+        if self.majority not in (None, *range(3, MAX_MAJORITY_CELLS + 1, 2)):
             raise InputError(
-                f"a majority filter is an odd number of cells from 3 to {MOST_MAJORITY_CELLS}"
+                f"a majority filter is an odd number of cells from 3 to {MAX_MAJORITY_CELLS}"
             )
         if self.zones and self.score is None:
             raise InputError("zones are cut from a score; name its class too")

@@ -60,7 +60,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Decided:
+class Decisions:
     outcome: Array
     score: Array | None
 
@@ -96,7 +96,7 @@ class Run:
 
     def __call__(
         self, columns: Mapping[str, Column], skip: Array | None = None, halo: Array | None = None
-    ) -> tuple[Decided, Watch]:
+    ) -> tuple[Decisions, Watch]:
         """Rows in the `halo` are another tile's to watch."""
         wanted = None if skip is None or not skip.any() else ~skip
         scales = self.rules.scales
@@ -115,13 +115,13 @@ class Run:
 
         outcome = everywhere(self._classifier(bins), self.skipped)
         score = everywhere(self._scorer(bins), STEPS + 1) if self._scorer else None
-        return Decided(outcome, score), Watch.of(scales, ready, bins, own)
+        return Decisions(outcome, score), Watch.of(scales, ready, bins, own)
 
-    def blank(self, size: int) -> Decided:
+    def blank(self, size: int) -> Decisions:
         score = np.full(size, STEPS + 1, np.uint16) if self._scorer else None
-        return Decided(np.full(size, self.skipped), score)
+        return Decisions(np.full(size, self.skipped), score)
 
-    def tally(self, decided: Decided, watch: Watch, hectares: Array | None = None) -> Tally:
+    def tally(self, decided: Decisions, watch: Watch, hectares: Array | None = None) -> Tally:
         sides = {
             "outcome": (decided.outcome, self.skipped + 1),
             "score": (decided.score, STEPS + 2),

@@ -10,10 +10,10 @@ from ...present.pictures import Picture
 from ...spatial.grid import Grid, Window
 from ...spatial.rows import Cells, Features
 from ..output.contents import TITLES, MapStyle
-from .result import Decided
+from .result import Decisions
 
 _SIDE = 900
-_MOST_DRAWN = 100_000
+_MAX_DRAWN = 100_000
 _LEFT_OUT = ("rule", "lower", "upper")
 
 
@@ -62,7 +62,7 @@ class GridThumbnails:
 
 
 def feature_pictures(
-    features: Features, decided: Decided, styles: Mapping[str, MapStyle]
+    features: Features, decided: Decisions, styles: Mapping[str, MapStyle]
 ) -> dict[str, Picture]:
     shapes = features.on_ground()
     boxes = shapes.bounds()
@@ -74,12 +74,12 @@ def feature_pictures(
     cols, lines = (v.astype(int) for v in grid.to_cells(*(boxes[rows, :2] + boxes[rows, 2:]).T / 2))
     shown, dimensions = np.full(grid.window.shape, -1), shapes.dimensions()[rows]
     small = (boxes[rows, 2:] - boxes[rows, :2]).max(axis=1) < 2 * size
-    reach = 3 if len(rows) < 3000 else int(len(rows) < _MOST_DRAWN)
+    reach = 3 if len(rows) < 3000 else int(len(rows) < _MAX_DRAWN)
     for down in range(-reach, reach + 1):
         for across in range(-reach, reach + 1):
-            dots = (dimensions == 0) if down or across else small | (len(rows) > _MOST_DRAWN)
+            dots = (dimensions == 0) if down or across else small | (len(rows) > _MAX_DRAWN)
             shown[lines[dots] + down, cols[dots] + across] = rows[dots]
-    drawn = rows[(dimensions > 0) & ~small][:_MOST_DRAWN]
+    drawn = rows[(dimensions > 0) & ~small][:_MAX_DRAWN]
     burned = (
         shapes.take(drawn).mapped(grid.to_cells).burn((drawn + 1).astype(np.int32), grid.window)
     )

@@ -19,13 +19,13 @@ from ..output.rasters import MapCells
 from ..output.zones import Zones
 from .drift import Watch
 from .request import Classification
-from .result import Decided, Run, Tally
+from .result import Decisions, Run, Tally
 
 PICTURED = ("class", "cf", "region")
 
 
 @dataclass(frozen=True, eq=False)
-class Tiled:
+class TileResult:
     arrays: dict[str, Array]
     tally: Tally
 
@@ -56,13 +56,13 @@ class Tiler:
         scores = (self._decide(window)[0].score for window in self.cells.grid.probes())
         return np.concatenate([each for each in scores if each is not None])
 
-    def _decide(self, window: Window, halo: Array | None = None) -> tuple[Decided, Watch]:
+    def _decide(self, window: Window, halo: Array | None = None) -> tuple[Decisions, Watch]:
         tile, skip = self._read(window)
         if tile is None:
             return self.run.blank(window.height * window.width), Watch()
         return self.run(tile.columns, skip, halo)
 
-    def _smoothed(self, window: Window, size: int) -> tuple[Decided, Watch]:
+    def _smoothed(self, window: Window, size: int) -> tuple[Decisions, Watch]:
         outer = window.grown(size // 2).clipped(self.cells.grid.window) or window
         inner, halo = window.within(outer), np.ones(outer.shape, bool)
         halo[inner] = False
@@ -72,9 +72,9 @@ class Tiler:
         usual = majority(own, count, size)
         outcome = np.where(usual == own, outcome, usual + np.int32(self.run.skipped - count))
         score = None if decided.score is None else decided.score.reshape(outer.shape)[inner].ravel()
-        return Decided(outcome[inner].ravel(), score), watch
+        return Decisions(outcome[inner].ravel(), score), watch
 
-    def __call__(self, window: Window) -> Tiled:
+    def __call__(self, window: Window) -> TileResult:
         size = self._job.majority
         decided, watch = self._smoothed(window, size) if size else self._decide(window)
         hectares = self._hectares
@@ -83,7 +83,7 @@ class Tiler:
         arrays = {
             c: decided.values(c, style).reshape(window.shape) for c, style in self.styles.items()
         }
-        return Tiled(arrays, self.run.tally(decided, watch, hectares))
+        return TileResult(arrays, self.run.tally(decided, watch, hectares))
 
 
 def portable(

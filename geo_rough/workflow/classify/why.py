@@ -22,7 +22,7 @@ from ...spatial.rows import Features
 from ...spatial.sources import as_layer
 from ..model.map_grid import map_cells
 from ..model.model import Model
-from ..model.rebind import Bound, Rebinding, rebind
+from ..model.rebind import Binding, Rebinding, rebind
 from ..table.field_checks import on_scales
 
 
@@ -52,7 +52,7 @@ class Place:
 
 
 def _cell(
-    backend: Backend, model: Model, bound: Bound, place: Place
+    backend: Backend, model: Model, bound: Binding, place: Place
 ) -> tuple[str, dict[str, Column], bool]:
     cells = map_cells(backend, model, bound, place.grid, place.cell_size)
     with np.errstate(invalid="ignore"):
@@ -71,7 +71,7 @@ def _cell(
     )
 
 
-def _feature(backend: Backend, bound: Bound, place: Place) -> tuple[str, dict[str, Column], bool]:
+def _feature(backend: Backend, bound: Binding, place: Place) -> tuple[str, dict[str, Column], bool]:
     layer = as_layer(backend.open(place.layer, "the layer"), "LAYER")
     features = Features(backend, layer)
     if place.at is not None:

@@ -11,8 +11,8 @@ from ...core.classes import Classes
 from ...core.column import Category, spell
 from ...core.rough.approximations import check_beta
 from ...core.rules.rule import (
-    MOST_ORDERED_CLASSES,
-    MOST_RULES,
+    MAX_ORDERED_CLASSES,
+    MAX_RULES,
     CategoryScale,
     Condition,
     Decider,
@@ -32,10 +32,10 @@ from ..output.checks import check_output
 from ..output.staging import write_text
 from ..table.presence import Presence
 from .model import Labels, Model, Record, Source
-from .rule_files import MOST_BYTES, load_rule_base
+from .rule_files import MAX_BYTES, load_rule_base
 
 FORMAT, VERSION = "geo_rough model", 3
-_MOST_TABLE_CELLS = 100_000_000
+_MAX_TABLE_CELLS = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ def _layout(data: dict[str, Any]) -> str:
 def load_model(path: str | os.PathLike[str]) -> Model:
     """A model file, or a text file of rules."""
     file = Path(path)
-    text = read_text(file, limit=MOST_BYTES)
+    text = read_text(file, limit=MAX_BYTES)
     if file.suffix.lower() != ".json" and not text.lstrip().startswith("{"):
         return load_rule_base(file)
     try:
@@ -251,7 +251,7 @@ def _model(stored: _Stored, folder: Path) -> Model:
         scale.size for scale in stored.scales.values()
     )
     _require(
-        size <= _MOST_TABLE_CELLS and len(stored.rules) <= MOST_RULES,
+        size <= _MAX_TABLE_CELLS and len(stored.rules) <= MAX_RULES,
         "it has too many rules and cuts",
     )
     rules = tuple(_rule(number, rule, stored) for number, rule in enumerate(stored.rules, 1))
@@ -325,7 +325,7 @@ def _rule(number: int, rule: _StoredRule, stored: _Stored) -> Rule:
     _require(
         0 < len(codes) == len(rule.decision)
         and (
-            codes in unions and len(codes) < size <= MOST_ORDERED_CLASSES
+            codes in unions and len(codes) < size <= MAX_ORDERED_CLASSES
             if ordered
             else len(codes) == 1
         ),

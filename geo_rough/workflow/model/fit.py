@@ -18,12 +18,12 @@ from ...spatial.files.containers import with_layer_name
 from ...spatial.kinds import Band
 from ...spatial.kinds.base import RasterAttribute
 from ...spatial.raster.recoding import classes_of
-from ..table.build import Tabulated
+from ..table.build import TrainingTable
 from ..table.request import Plan
 from .model import Labels, Model, Record, Source
 
 
-def fit(tabulated: Tabulated, settings: Settings, progress: Progress = SILENT) -> Model:
+def fit(tabulated: TrainingTable, settings: Settings, progress: Progress = SILENT) -> Model:
     tabulated.check_ordered([*settings.gain, *settings.cost])
     reduct, rules = induce(
         tabulated.table, settings, bins=tabulated.bins, weights=tabulated.weights, progress=progress
@@ -39,7 +39,7 @@ def fit(tabulated: Tabulated, settings: Settings, progress: Progress = SILENT) -
     return model_of(tabulated, reduct, rules, settings.method)
 
 
-def _with_category_names(rules: RuleSet, tabulated: Tabulated) -> RuleSet:
+def _with_category_names(rules: RuleSet, tabulated: TrainingTable) -> RuleSet:
     """Return the rules with the names that a class map gives its codes."""
     scales = dict(rules.scales)
     for each in tabulated.plan.attributes:
@@ -67,7 +67,7 @@ def _source(name: str, plan: Plan) -> Source:
     )
 
 
-def model_of(tabulated: Tabulated, reduct: list[str], rules: RuleSet, method: str) -> Model:
+def model_of(tabulated: TrainingTable, reduct: list[str], rules: RuleSet, method: str) -> Model:
     table, plan = tabulated.table, tabulated.plan
     classifier = Classifier(rules)
     predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
@@ -95,7 +95,7 @@ def model_of(tabulated: Tabulated, reduct: list[str], rules: RuleSet, method: st
     return replace(model, record=replace(record, blank_share=_blank_share(model, tabulated)))
 
 
-def _blank_share(model: Model, tabulated: Tabulated) -> float | None:
+def _blank_share(model: Model, tabulated: TrainingTable) -> float | None:
     """Counted on a small grid, and estimated from evenly spread windows on a large one."""
     rasters = [each for each in model.used if isinstance(each, RasterAttribute) and each.blanks_map]
     if tabulated.cells is None or tabulated.plan.per != "cell" or not rasters:

@@ -6,13 +6,13 @@ from ...spatial.masks import Mask
 from ...spatial.rows import Cells, misses, overlaps
 from ..table.grid import chosen_cells
 from .model import Model
-from .rebind import Bound
+from .rebind import Binding
 
 
 def map_cells(
     backend: Backend,
     model: Model,
-    bound: Bound,
+    bound: Binding,
     grid: object = None,
     cell_size: float | None = None,
     mask: Mask | None = None,
@@ -30,7 +30,7 @@ def map_cells(
     return cells
 
 
-def _usual_cells(backend: Backend, model: Model, bound: Bound) -> Cells | None:
+def _usual_cells(backend: Backend, model: Model, bound: Binding) -> Cells | None:
     """The first raster's grid, or the one chosen in training. Rebound rasters bring their own."""
     rasters = bound.rasters
     in_play = [name for name in rasters if name in bound.rebound or name in bound.needed]
@@ -41,7 +41,7 @@ def _usual_cells(backend: Backend, model: Model, bound: Bound) -> Cells | None:
     return Cells.of(backend, bound.sources.raster(in_play[0])) if in_play else None
 
 
-def _check_same_place(cells: Cells, bound: Bound) -> None:
+def _check_same_place(cells: Cells, bound: Binding) -> None:
     """Another town's roads must not be measured from the old town's grid."""
     opened = (bound.sources.open(name) for name in sorted(bound.rebound & set(bound.needed)))
     layers = [data for data in opened if isinstance(data, Layer)]

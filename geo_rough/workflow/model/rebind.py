@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from ...core.rules.rule import CategoryScale
 from ...errors import InputError
-from ...names import find_name, listing, outline
+from ...names import find_name, listing, normalize_name
 from ...paths import files_in
 from ...spatial.backend import Backend, Layer
 from ...spatial.kinds import Attribute, Field, Raster
-from ...spatial.sources import Sources, Trained
+from ...spatial.sources import Sources, TrainedRaster
 from ..table.file_names import BandFile, paired
 from ..table.globs import band_file, is_glob, one_raster, raster_files
 from .field_bands import fields_as_bands
@@ -29,7 +29,7 @@ class Rebinding:
 
 
 @dataclass(frozen=True)
-class Bound:
+class Binding:
     attributes: list[Attribute]
     sources: Sources
     needed: list[str]
@@ -44,7 +44,7 @@ class Bound:
 
 def rebind(
     backend: Backend, model: Model, rebinding: Rebinding, wanted: Sequence[Attribute] | None = None
-) -> Bound:
+) -> Binding:
     """Bind the attributes that are `wanted`, by default those that the rules use."""
     backend.protect(model.references)
     attributes = _with_new_fields(model, wanted or model.used, rebinding.fields)
@@ -59,11 +59,11 @@ def rebind(
     backend.protect(new.values())
     references = {name: source.reference for name, source in model.sources.items()} | new
     trained = {
-        name: Trained(source.bands, source.classes, source.bad_bands if name in new else None)
+        name: TrainedRaster(source.bands, source.classes, source.bad_bands if name in new else None)
         for name, source in model.sources.items()
     }
     sources = Sources(backend, references, trained)
-    return Bound(attributes, sources, _sources_of(attributes), set(new), rasters)
+    return Binding(attributes, sources, _sources_of(attributes), set(new), rasters)
 
 
 def _sources_of(attributes: Sequence[Attribute]) -> list[str]:
@@ -118,11 +118,13 @@ def _source_name(model: Model, name: str) -> str:
 
 def _is_source(model: Model, name: str) -> bool:
     owners = [each.name for each in model.attributes if len(each.sources) == 1]
-    return name in owners or outline(name) in map(outline, model.sources)
+    return name in owners or normalize_name(name) in map(normalize_name, model.sources)
 
 
 def _was_left_out(model: Model, name: str) -> bool:
-    return not _is_source(model, name) and outline(name) in map(outline, model.record.left_out)
+    return not _is_source(model, name) and normalize_name(name) in map(
+        normalize_name, model.record.left_out
+    )
 
 
 def _of_glob(model: Model, name: str) -> list[str]:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...errors import InputError
-from ...names import find_name, listing, outline
+from ...names import find_name, listing, normalize_name
 from ...progress import Progress
 from ...spatial.backend import Backend, Layer
 from ...spatial.sources import as_layer
-from ..table.build import Tabulated, Tabulation
+from ..table.build import Tabulation, TrainingTable
 from ..table.request import Per, Plan, Training
 from .map_grid import map_cells
 from .model import Model
-from .rebind import Bound
+from .rebind import Binding
 
 
 def _targets(data: Layer, given: Sequence[str], model: Model) -> list[str]:
     usual = model.labels.fields if model.labels else (model.target,)
-    if not given and not set(map(outline, usual)) <= set(map(outline, data.fields)):
+    if not given and not set(map(normalize_name, usual)) <= set(map(normalize_name, data.fields)):
         raise InputError(
             f"name the target field of {data.name}, one of: {listing(data.fields, 80)}"
         )
@@ -27,12 +27,12 @@ def _targets(data: Layer, given: Sequence[str], model: Model) -> list[str]:
 def retabulate(
     backend: Backend,
     model: Model,
-    bound: Bound,
+    bound: Binding,
     labels: Training,
     progress: Progress,
     *,
     reference: bool,
-) -> Tabulated:
+) -> TrainingTable:
     """Rows are what they were in training: the cells of the model's grid, or features."""
     data = backend.open(labels.layer, "the labels")
     targets = [model.target]

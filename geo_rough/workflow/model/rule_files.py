@@ -10,11 +10,11 @@ from ...paths import read_text
 from ...spatial.kinds import Field
 from .model import Model, Record
 
-MOST_BYTES = 256 << 20
+MAX_BYTES = 256 << 20
 
 
 def sentences_in(path: Path) -> list[Sentence]:
-    text = read_text(path, limit=MOST_BYTES)
+    text = read_text(path, limit=MAX_BYTES)
     try:
         return read_sentences(text)
     except InputError as error:

@@ -27,7 +27,7 @@ DRIVERS = {
 NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f]"
 EXACT_IN_A_SHEET = 10**15
 """A spreadsheet keeps 15 digits of a number."""
-_MOST_SHEET_ROWS = 1_048_575
+_MAX_SHEET_ROWS = 1_048_575
 _LONGEST_SHEET_NAME = 31
 _LONGEST_TEXT = {".shp": 254, ".xlsx": 32_767}
 _HAS_CODE = re.compile(r'(?i)^(epsg|ogc):|(ID|AUTHORITY)\["(EPSG|OGC)",\s*"?\w+"?\]\]\s*$')
@@ -80,8 +80,8 @@ def check_fits(
 ) -> None:
     """Refuse what the format would cut short, or put in the wrong place."""
     suffix = path.suffix.lower()
-    if suffix == ".xlsx" and max(map(len, fields.values()), default=0) > _MOST_SHEET_ROWS:
-        raise InputError(f"a workbook holds at most {_MOST_SHEET_ROWS:,} rows; write .csv")
+    if suffix == ".xlsx" and max(map(len, fields.values()), default=0) > _MAX_SHEET_ROWS:
+        raise InputError(f"a workbook holds at most {_MAX_SHEET_ROWS:,} rows; write .csv")
     if suffix in _LONGEST_TEXT:
         own = {name: base.text(name) for name in base.fields} if isinstance(base, Layer) else {}
         for name, column in (own | dict(fields)).items():

@@ -10,9 +10,9 @@ from ...paths import files_in
 from ...spatial.backend import Backend, BandInfo
 from ...spatial.kinds import Attribute, Band, Raster
 from ...spatial.kinds.base import RasterAttribute
-from ...spatial.raster.band_names import telling_names
+from ...spatial.raster.band_names import unique_names
 from ...spatial.rows import Cells
-from ...spatial.sources import Sources, Trained, as_raster
+from ...spatial.sources import Sources, TrainedRaster, as_raster
 from .globs import one_raster, raster_files, stem_of
 
 
@@ -33,7 +33,7 @@ def bind(
     legends : mapping, optional
         For a source that is a class map, the classes whose codes it is to be read in.
     """
-    trained = {name: Trained(classes=classes) for name, classes in (legends or {}).items()}
+    trained = {name: TrainedRaster(classes=classes) for name, classes in (legends or {}).items()}
     sources = Sources(backend, {}, trained)
     defined: list[Attribute] = []
     for attribute in wanted:
@@ -104,7 +104,7 @@ def _finest_first(backend: Backend, files: list[tuple[str, object]]) -> list[tup
 def _bands_of(raster: Raster, sources: Sources, taken: Sequence[str]) -> list[Band]:
     """Bands go by their own names, with the raster's name in front where those would clash."""
     infos = list(sources.raster(raster.source).bands)
-    own_names = telling_names([info.name for info in infos])
+    own_names = unique_names([info.name for info in infos])
     chosen = [sources.band(raster.source, band) for band in raster.bands] or _usable(raster, infos)
     places = [infos.index(info) for info in chosen]
     clash = any(taken.count(own_names[place]) > 1 for place in places if own_names[place])

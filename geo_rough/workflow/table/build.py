@@ -34,7 +34,7 @@ from .request import Plan, Training, plan, with_bins
 
 
 @dataclass(frozen=True, eq=False)
-class Tabulated:
+class TrainingTable:
     """A knowledge table, and how it came about."""
 
     table: KnowledgeTable
@@ -77,7 +77,7 @@ class Tabulated:
         return {each.name: each.weight for each in self.plan.attributes}
 
 
-def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) -> Tabulated:
+def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) -> TrainingTable:
     training = replace(training, layer=one_raster(backend, training.layer))
     data = backend.open(training.layer, "the training data")
     if isinstance(data, Layer):
@@ -116,7 +116,7 @@ class Tabulation:
         self._mask = None if mask is None else Mask(self._backend, mask)
         self._dropped: Counter[str] = Counter()
 
-    def of(self, data: Layer | RasterData) -> Tabulated:
+    def of(self, data: Layer | RasterData) -> TrainingTable:
         tabulated = self._from_layer(data) if isinstance(data, Layer) else self._from_raster(data)
         return replace(tabulated, inputs=self._backend.inputs())
 
@@ -131,7 +131,7 @@ class Tabulation:
         chosen = chosen_cells(self._backend, self._training.grid, self._training.cell_size, area)
         return chosen or first or (labelled if isinstance(labelled, Cells) else None)
 
-    def _from_raster(self, raster: RasterData) -> Tabulated:
+    def _from_raster(self, raster: RasterData) -> TrainingTable:
         own = Cells.of(self._backend, raster)
         cells = self._cells(own) or own
         labels = LabelRaster(raster, cells, self._mask.cells(cells) if self._mask else None)
@@ -142,10 +142,12 @@ class Tabulation:
             classes = tuple({label: None for tally in tallies for label in tally})
         names = labels.classes.name_of
         table = self._checked(self._of_cells(found, cells, own), classes, own.name, names)
-        tabulated = Tabulated(table, self._training, self._plan, cells, None, +self._dropped, names)
+        tabulated = TrainingTable(
+            table, self._training, self._plan, cells, None, +self._dropped, names
+        )
         return replace(tabulated, numbered=labels.classes.numbered)
 
-    def _from_layer(self, layer: Layer) -> Tabulated:
+    def _from_layer(self, layer: Layer) -> TrainingTable:
         presence, names = self._training.presence, {}
         decisions = [read_labels(layer, field) for field in self._plan.targets if not presence]
         labels = combined(decisions) if decisions else Column(np.ones(len(layer), np.int8), CLASSES)
@@ -177,7 +179,7 @@ class Tabulation:
                 )
             table = self._of_cells(found, cells, features)
         table = self._checked(table, labels.categories or (), layer.name, names)
-        return Tabulated(table, self._training, self._plan, cells, layer, +self._dropped, names)
+        return TrainingTable(table, self._training, self._plan, cells, layer, +self._dropped, names)
 
     def _keep(self, kept: Array, reason: str) -> Array:
         self._dropped[reason] += int((~kept).sum())

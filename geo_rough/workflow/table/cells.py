@@ -23,7 +23,7 @@ from .labels import check_not_continuous
 SAMPLE = 200_000
 _RAREST = 100
 """A class gets at least this fraction (1 / 100) of an equal share of a sample."""
-_MOST_UNDER_FEATURES = 50_000_000
+_MAX_UNDER_FEATURES = 50_000_000
 _STRIP_CELLS = 1 << 21
 
 
@@ -75,9 +75,9 @@ def under_features(
         features, cells.grid, lambda *arrays: np.array(arrays, np.int32), progress
     ):
         parts.append(part)
-        if (total := total + part.shape[1]) > _MOST_UNDER_FEATURES:
+        if (total := total + part.shape[1]) > _MAX_UNDER_FEATURES:
             raise InputError(
-                f"{features.name} covers more than {_MOST_UNDER_FEATURES:,} cells; "
+                f"{features.name} covers more than {_MAX_UNDER_FEATURES:,} cells; "
                 "use fewer polygons, or rasterize it and train on the label raster"
             )
     if not parts:

@@ -22,7 +22,7 @@ from ...spatial.rows import Cells
 from ...spatial.sources import Sources, as_raster
 from ...threads import map_threads
 from ..spreading import Spread
-from .build import Tabulated
+from .build import TrainingTable
 from .cells import LabelRaster
 from .request import with_bins
 
@@ -86,8 +86,11 @@ def _merged(parts: Sequence[KnowledgeTable]) -> KnowledgeTable:
 
 
 def census(
-    backend: Backend, sample: Tabulated, progress: Progress = SILENT, spread: Spread | None = None
-) -> Tabulated:
+    backend: Backend,
+    sample: TrainingTable,
+    progress: Progress = SILENT,
+    spread: Spread | None = None,
+) -> TrainingTable:
     """Bins are chosen on the sample. A quantity's values are then one for each bin."""
     if sample.layer is not None or sample.cells is None:
         raise InputError("only a label raster has all its cells counted; a layer's rows always are")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ...names import outline
+from ...names import normalize_name
 
 _BAND_NUMBER = re.compile(r"(?i)(?<![a-z0-9])b(?:and)?[ _-]?0*(\d+a?)(?![a-z0-9])")
 _DATE = re.compile(r"(?<!\d)(?:19|20)\d\d(?:[-_.]?\d\d[-_.]?\d\d|[-_.]?\d{3}|[-_.]?\d\d)?(?!\d)")
@@ -52,7 +52,7 @@ def paired(ours: Sequence[BandFile], theirs: Sequence[BandFile]) -> dict[int, in
     >>> paired([BandFile("L_2020_B1"), BandFile("L_2020_B2")], [BandFile("L_2021_B02")])
     {1: 0}
     """
-    pairs = _by_key(ours, theirs, lambda file: outline(file.band_name))
+    pairs = _by_key(ours, theirs, lambda file: normalize_name(file.band_name))
     if len(ours) == len(theirs) and _is_series(ours) and _is_series(theirs) and not pairs:
         return dict(zip(_in_time(ours), _in_time(theirs), strict=True))
     for found in (_by_key(ours, theirs, lambda file: file.band_number), _by_words(ours, theirs)):

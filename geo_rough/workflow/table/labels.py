@@ -11,7 +11,7 @@ from ...names import listing
 from ...spatial.backend import Layer
 from ...spatial.filters import tidy
 
-MOST_CLASSES = 250
+MAX_CLASSES = 250
 
 
 def _folded(label: Category) -> str:
@@ -56,14 +56,14 @@ def _in_order_of_codes(labels: Column) -> Column:
 def check_not_continuous(classes: tuple[Category, ...], rows: int, where: str) -> None:
     fractions = [value for value in classes if isinstance(value, float)]
     numeric = all(whole_number_in(value) is not None for value in classes)
-    if fractions or (numeric and len(classes) > min(max(rows / 2, 50), MOST_CLASSES)):
+    if fractions or (numeric and len(classes) > min(max(rows / 2, 50), MAX_CLASSES)):
         raise InputError(
             f"the target {where} is continuous ({listing(fractions or classes, 3)}); "
             "choose a field of classes, or group its values first"
         )
-    if len(classes) > MOST_CLASSES:
+    if len(classes) > MAX_CLASSES:
         raise InputError(
-            f"the target {where} has {len(classes):,} classes, past the limit of {MOST_CLASSES}; "
+            f"the target {where} has {len(classes):,} classes, past the limit of {MAX_CLASSES}; "
             "choose a field of classes"
         )
 

@@ -18,7 +18,7 @@ from ...spatial.surfaces.zonal import at_cells, by_tile
 from .cells import LabelledCells
 
 CLASSES = ("background", "event")
-_USUAL_CELLS_APART, _MOST_DRAWS = 3, 20_000_000
+_USUAL_CELLS_APART, _MAX_DRAWS = 3, 20_000_000
 
 
 @dataclass(frozen=True)
@@ -74,14 +74,14 @@ def with_background(
 
     seeded, total = np.random.RandomState(0), width * cells.grid.height
     tried, found, size = events.rows * width + events.cols, np.zeros(0, np.int64), 4 * wanted + 1000
-    while len(found) < wanted and len(tried) < min(total, _MOST_DRAWS):
+    while len(found) < wanted and len(tried) < min(total, _MAX_DRAWS):
         drawn = (
             seeded.permutation(total) if size >= total else seeded.randint(0, total, size, np.int64)
         )
         drawn = drawn[np.sort(np.unique(drawn, return_index=True)[1])]
         if len(drawn := drawn[~np.isin(drawn, tried)]):
             found = np.append(found, drawn[usable(drawn)])
-        tried, size = np.append(tried, drawn), min(8 * size, _MOST_DRAWS)
+        tried, size = np.append(tried, drawn), min(8 * size, _MAX_DRAWS)
     if not len(found):
         raise InputError(
             f"no cell of the study area with data lies more than {apart:g} m from {features.name}; "

@@ -6,11 +6,11 @@ from ...spatial.backend import Backend, Layer, Shapes
 from ..output.checks import check_output
 from ..output.formats import LAYER_SUFFIXES, TABLE_SUFFIXES
 from ..output.layers import write_layer
-from .build import Tabulated
+from .build import TrainingTable
 
 
 def write_table(
-    backend: Backend, table: KnowledgeTable, output: object, origin: Tabulated | None
+    backend: Backend, table: KnowledgeTable, output: object, origin: TrainingTable | None
 ) -> None:
     """As a plain table, or as a layer of the rows' features or of the cells' centres."""
     target = check_output(output, LAYER_SUFFIXES, origin.inputs if origin else ())
@@ -20,7 +20,7 @@ def write_table(
 
 
 def table_layer(
-    backend: Backend, table: KnowledgeTable, origin: Tabulated | None
+    backend: Backend, table: KnowledgeTable, origin: TrainingTable | None
 ) -> tuple[Layer | Shapes | None, dict[str, Column]]:
     """Where the rows are, and their fields."""
     fields = {name: _booleans_as_numbers(column) for name, column in table.columns.items()}

@@ -79,7 +79,7 @@ def test_a_wide_margin_is_preferred_to_a_hairline():
     table = table_of(
         label, hair=label + random.rand(1000) * 0.999, wide=label * 3 + random.rand(1000)
     )
-    assert induce(table, Settings(shake=0))[0] == ["hair"]
+    assert induce(table, Settings(jitter=0))[0] == ["hair"]
     assert induce(table)[0] == ["wide"]
 
 
@@ -93,7 +93,7 @@ def test_a_sharp_threshold_is_found_exactly():
 
 
 def test_a_large_table_is_studied_in_part_but_counted_whole(monkeypatch):
-    monkeypatch.setattr(sampling, "_MOST_ROWS", 500)
+    monkeypatch.setattr(sampling, "_MAX_ROWS", 500)
     x = np.random.RandomState(0).rand(20_000)
     table = table_of(np.digitize(x, [0.5, 0.999]), x=x)
     rules = induce(table)[1]

@@ -154,7 +154,7 @@ def wider_table(seed):
 def test_all_reducts_when_rows_are_split_before_pairs_are_listed(seed, lattice, monkeypatch):
     monkeypatch.setattr(all_reducts, "_FEW_PAIRS", 0)
     monkeypatch.setattr(all_reducts, "_PAIRS_PER_ROW", 1)
-    monkeypatch.setattr(subsets, "MOST_IN_LATTICE", lattice)
+    monkeypatch.setattr(subsets, "MAX_IN_LATTICE", lattice)
     table = wider_table(seed)
     assert sorted(table.reducts()) == brute_reducts(table)
     partition = table.partition()
@@ -218,6 +218,6 @@ def test_the_search_ends_whole_or_not_at_all(monkeypatch):
             table.reducts(beta=beta, limit=2)
         with pytest.raises(CancelledError):
             table.reducts(beta=beta, progress=Cancelled())
-    monkeypatch.setattr(all_reducts, "MOST_STEPS", 100)
+    monkeypatch.setattr(all_reducts, "MAX_STEPS", 100)
     with pytest.raises(LimitError, match="limit of 100 steps"):
         table.reducts()

@@ -19,7 +19,7 @@ _WELL_SUPPORTED = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class GrownRule:
     term: dict[str, Array]
     """For each attribute tested, a mask of the bins accepted."""
     concludes: tuple[int, ...]
@@ -65,7 +65,9 @@ class Search:
     def _on_true_rows(self) -> Coverer:
         return self._coverer_on(slice(self._sample.unshaken))
 
-    def cover(self, concludes: tuple[int, ...], support: float, progress: Progress) -> list[Found]:
+    def cover(
+        self, concludes: tuple[int, ...], support: float, progress: Progress
+    ) -> list[GrownRule]:
         """Terms for some classes as one. `support` counts the table's objects."""
         settings, sample, totals = self._settings, self._sample, self._binned.totals
         fresh = np.isin(self._classes, concludes)
@@ -97,16 +99,16 @@ class Search:
         count = functools.partial(self._counted, concludes)
         return list(map_large(count, terms, len(self._binned.table)))
 
-    def _counted(self, concludes: tuple[int, ...], masks: Term) -> Found:
+    def _counted(self, concludes: tuple[int, ...], masks: Term) -> GrownRule:
         table, bins = self._binned.table, self._binned.bins
         term = {self._names[index]: mask for index, mask in masks.items()}
         failures = functools.reduce(np.bitwise_or, (unmet(bins[n], m) for n, m in term.items()))
         rows = np.flatnonzero(failures == 0).astype(np.int32)
         counts = np.bincount(table.outcomes()[rows], table.counts[rows], len(table.classes))
-        return Found(term, concludes, rows, counts.astype(np.int64))
+        return GrownRule(term, concludes, rows, counts.astype(np.int64))
 
 
-def as_rule(found: Found, binned: Binned) -> Rule:
+def as_rule(found: GrownRule, binned: Binned) -> Rule:
     conditions = []
     for name, mask in found.term.items():
         scale = binned.scales[name]

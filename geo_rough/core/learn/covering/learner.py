@@ -15,7 +15,7 @@ from ..settings import Settings
 from .cover import Search, as_rule, least_support
 from .rank import decision_list
 from .sample import Binned, Sample
-from .screen import choose_reduct, coarse_codes, telling_attributes
+from .screen import choose_reduct, coarse_codes, informative_attributes
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,16 @@ class Learner:
         binned = Binned(
             table,
             scales_of(table, bins, progress),
-            settings.shake / (2 if settings.ensemble else 1),
+            settings.jitter / (2 if settings.ensemble else 1),
         )
-        telling = telling_attributes(table, binned.scales, binned.bins, bins)
+        telling = informative_attributes(table, binned.scales, binned.bins, bins)
         return Learner(binned, settings, bins, priors, telling, progress)
 
     @property
     def weights(self) -> Array:
-        return self.binned.class_weights(1.0 if self.settings.balance else self.settings.leaning)
+        return self.binned.class_weights(
+            1.0 if self.settings.balance else self.settings.class_weight_power
+        )
 
     def coarse(self, table: KnowledgeTable, bins: Mapping[str, Array]) -> dict[str, Array]:
         scales = {name: self.binned.scales[name] for name in self.telling}
@@ -65,9 +67,9 @@ class Learner:
         if not (reduct := self.reduct(sample)):
             return reduct, []
         search, totals = Search(binned, sample, reduct, settings), binned.totals.tolist()
-        most, scale = settings.most_rules, 1.0
+        most, scale = settings.rule_limit, 1.0
         # Fewer, wider rules do better than the best few of many.
-        for _ in range(_MOST_TRIES):
+        for _ in range(_MAX_TRIES):
             supports = [least_support(settings, each, sum(totals), scale) for each in totals]
             codes = self.progress.track("Learning rules", range(len(totals)), len(totals))
             found = [f for c in codes for f in search.cover((c,), supports[c], self.progress)]
@@ -80,4 +82,4 @@ class Learner:
         ]
 
 
-_SPARE_RULES, _MOST_TRIES = 1.25, 5
+_SPARE_RULES, _MAX_TRIES = 1.25, 5

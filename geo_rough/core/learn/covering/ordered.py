@@ -9,9 +9,9 @@ from ....errors import InputError
 from ....progress import Progress
 from ...arrays import Array
 from ...rough.approximations import lower
-from ...rules.rule import MOST_ORDERED_CLASSES, Rule
+from ...rules.rule import MAX_ORDERED_CLASSES, Rule
 from ..settings import Settings
-from .cover import Found, Search, as_rule, least_support
+from .cover import GrownRule, Search, as_rule, least_support
 from .rank import most_useful, rank
 from .sample import Binned
 
@@ -25,9 +25,9 @@ def union_rules(
     progress: Progress,
 ) -> list[Rule]:
     """The certain ones first."""
-    size, total, found = len(binned.totals), int(binned.totals.sum()), list[Found]()
-    if size > MOST_ORDERED_CLASSES:
-        raise InputError(f"ordered classes are limited to {MOST_ORDERED_CLASSES}; merge some")
+    size, total, found = len(binned.totals), int(binned.totals.sum()), list[GrownRule]()
+    if size > MAX_ORDERED_CLASSES:
+        raise InputError(f"ordered classes are limited to {MAX_ORDERED_CLASSES}; merge some")
     if not settings.admissible_error:
         settings = replace(settings, smoothing=0.0, parsimony=0.0)
     sample = binned.studied(weights)
@@ -49,5 +49,5 @@ def union_rules(
         right = np.isin(binned.table.outcomes()[each.rows], each.concludes)
         worth[index] = binned.table.counts[each.rows[right & ~placed[abs(step), each.rows]]].sum()
         placed[slice(1, step + 1) if step > 0 else slice(-step, None), each.rows] = True
-    kept = most_useful(worth, steps, settings.most_rules)
+    kept = most_useful(worth, steps, settings.rule_limit)
     return [as_rule(found[index], binned) for index in order if index in kept]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Array
-from .cover import Found
+from .cover import GrownRule
 from .sample import Binned
 
 _WEAK, _SCRAP, _SOUND_ROWS = 0.25, 12, 100
 
 
-def rank(found: Found, weights: Array) -> float:
+def rank(found: GrownRule, weights: Array) -> float:
     """Certainty with Laplace's correction, so that 40 of 41 comes before 3 of 3."""
     own = list(found.concludes)
     prior = len(own) / len(weights)
@@ -19,8 +19,8 @@ def rank(found: Found, weights: Array) -> float:
 
 
 def _without_scraps(
-    ranked: list[Found], weights: Array, supports: Sequence[int], totals: Array
-) -> list[Found]:
+    ranked: list[GrownRule], weights: Array, supports: Sequence[int], totals: Array
+) -> list[GrownRule]:
     """A small, weak rule does worse than the vote of the rules around it.
 
     A rare class has little else, so less is asked of its rules, and its best one always stays.
@@ -41,8 +41,8 @@ def _without_scraps(
 
 
 def decision_list(
-    found: list[Found], binned: Binned, weights: Array, supports: Sequence[int], most: int
-) -> list[Found]:
+    found: list[GrownRule], binned: Binned, weights: Array, supports: Sequence[int], most: int
+) -> list[GrownRule]:
     """The best come first, and those that would hardly ever decide are dropped.
 
     But a rare class can lie wholly within another rule's admissible error, so a term that wins

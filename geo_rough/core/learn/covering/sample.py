@@ -16,8 +16,8 @@ from ...column import Column
 from ...rough.table import KnowledgeTable
 from ...rules.rule import NumericScale, Scale
 
-_MOST_ROWS, _LEAST_PER_CLASS = 60_000, 100
-_FILLED_ROWS, _MOST_COPIES, _MOST_RARE_COPIES = 16_000, 4, 12
+_MAX_ROWS, _LEAST_PER_CLASS = 60_000, 100
+_FILLED_ROWS, _MAX_COPIES, _MAX_RARE_COPIES = 16_000, 4, 12
 _ROWS_TO_SHAKE, _CUTS_TO_SHAKE = 100, 8
 
 
@@ -56,8 +56,8 @@ class Binned:
         seeded, total = np.random.RandomState(0), int(self.totals.sum())
         objects = seeded.permutation(np.repeat(np.arange(len(self.table)), self.table.counts))
         shakes = self.shake and any(map(_can_shake, self.scales.values()))
-        copies = np.clip(round(_FILLED_ROWS / total), 1, _MOST_COPIES) if shakes else 1
-        shares = np.minimum(weights * min(copies, _MOST_ROWS / total), _MOST_RARE_COPIES)
+        copies = np.clip(round(_FILLED_ROWS / total), 1, _MAX_COPIES) if shakes else 1
+        shares = np.minimum(weights * min(copies, _MAX_ROWS / total), _MAX_RARE_COPIES)
         least = np.minimum(self.totals, _LEAST_PER_CLASS)
         wanted = np.maximum(np.rint(shares * self.totals).astype(np.int64), least)
         classes, first, more = self.table.outcomes()[objects], [], []
@@ -71,7 +71,7 @@ class Binned:
     def drawn(self, chances: Array, size: int, seed: int) -> Sample:
         """With replacement, and all shaken."""
         chances, seeded = chances * self.table.counts, np.random.RandomState(seed)
-        rows = seeded.choice(len(chances), min(size, _MOST_ROWS), p=chances / chances.sum())
+        rows = seeded.choice(len(chances), min(size, _MAX_ROWS), p=chances / chances.sum())
         return self._sample(rows, 0, seed)
 
     def _sample(self, rows: Array, unshaken: int, seed: int) -> Sample:

@@ -83,7 +83,7 @@ def coarse_codes(
     return coarse
 
 
-def telling_attributes(
+def informative_attributes(
     table: KnowledgeTable,
     scales: Mapping[str, Scale],
     bins: Mapping[str, Array],

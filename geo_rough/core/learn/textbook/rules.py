@@ -12,7 +12,7 @@ from ...binning.methods import Bins, for_exact_methods
 from ...column import Column
 from ...rough.table import KnowledgeTable
 from ...rules.count import Objects
-from ...rules.rule import MOST_RULES, Condition, NumericScale, Rule, RuleSet, Scale
+from ...rules.rule import MAX_RULES, Condition, NumericScale, Rule, RuleSet, Scale
 from ...rules.scales import condition_on, scale_of, used_scales
 from ..settings import Settings
 from .lem2 import lem2
@@ -21,7 +21,7 @@ from .wang_bian import seven_steps
 Draft: TypeAlias = tuple[tuple[tuple[str, int], ...], int]
 """Pairs of an attribute and its bin, and a class."""
 
-_MOST_LEM2_BITS = 4 << 30
+_MAX_LEM2_BITS = 4 << 30
 
 
 def _drafts(table: KnowledgeTable, chosen: Sequence[Sequence[str]]) -> Iterator[Draft]:
@@ -50,7 +50,7 @@ def _lem2(
     table: KnowledgeTable, objects: Objects, settings: Settings, progress: Progress
 ) -> Iterator[Draft]:
     known = {name: np.unique(c.values[~c.missing]).tolist() for name, c in table.columns.items()}
-    if sum(map(len, known.values())) * int(table.counts.sum()) > _MOST_LEM2_BITS:
+    if sum(map(len, known.values())) * int(table.counts.sum()) > _MAX_LEM2_BITS:
         raise LimitError("LEM2 is limited to 4,000 million values times rows; use a sample")
     blocks = {
         (name, value): objects.marked((column.values == value) & ~column.missing)
@@ -91,10 +91,10 @@ def exact_rules(
     else:
         drafts = list(_whole_granules(coded))
     drafts = [draft for draft in dict.fromkeys(drafts) if draft[0]]
-    if len(drafts) > MOST_RULES:
+    if len(drafts) > MAX_RULES:
         raise LimitError(
             f"{settings.method} gives {len(drafts):,} rules here, past the limit of "
-            f"{MOST_RULES:,}; use fewer attributes or bins, or the default method"
+            f"{MAX_RULES:,}; use fewer attributes or bins, or the default method"
         )
     conditions: dict[tuple[str, int], Condition] = {
         (name, value): condition_on(name, scales[name], [value])

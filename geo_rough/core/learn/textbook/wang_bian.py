@@ -15,12 +15,12 @@ from ....names import find_name
 from ....progress import SILENT, Progress
 from ...arrays import Array
 from ...rough import bitsets as subsets
-from ...rough.all_reducts import MOST_ATTRIBUTES
+from ...rough.all_reducts import MAX_ATTRIBUTES
 from ...rough.granules import first_rows, impure
 from ...rough.table import KnowledgeTable
 
-MOST_ROWS = 50_000
-MOST_VALUE_REDUCTS = 5_000_000
+MAX_ROWS = 50_000
+MAX_VALUE_REDUCTS = 5_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +73,9 @@ def _value_reducts(
 ) -> list[RowReducts]:
     names, granule = table.attributes, table.granules()
     examples = first_rows(granule)
-    if len(examples) > MOST_ROWS or len(names) > MOST_ATTRIBUTES:
+    if len(examples) > MAX_ROWS or len(names) > MAX_ATTRIBUTES:
         raise LimitError(
-            f"value reducts are limited to {MOST_ROWS:,} distinct rows and {MOST_ATTRIBUTES} "
+            f"value reducts are limited to {MAX_ROWS:,} distinct rows and {MAX_ATTRIBUTES} "
             "attributes; use fewer bins, a sample, or the default method"
         )
     if not names or not len(rows):
@@ -98,9 +98,9 @@ def _value_reducts(
         differing = subsets.as_subsets(rivals[table.outcomes()[row]] != own[row]) & known[row]
         entries = subsets.least_of(differing)
         found = named(subsets.transversals(entries, len(names), progress.check))
-        if (listed := listed + len(found)) > MOST_VALUE_REDUCTS:
+        if (listed := listed + len(found)) > MAX_VALUE_REDUCTS:
             raise LimitError(
-                f"this table has more than {MOST_VALUE_REDUCTS:,} value reducts; "
+                f"this table has more than {MAX_VALUE_REDUCTS:,} value reducts; "
                 "use fewer attributes, or the default method"
             )
         core = tuple(name for name in names if found and all(name in each for each in found))
