@@ -59,6 +59,11 @@ def listening(listener: Callable[[DataWarning], None]) -> Iterator[None]:
         _listener.reset(token)
 
 
+def silenced() -> AbstractContextManager[None]:
+    """Drop the warnings of a step that repeats what the job has already said."""
+    return listening(lambda warning: None)
+
+
 def also_listening(listener: Callable[[DataWarning], None]) -> AbstractContextManager[None]:
     """Like `listening`, and the warnings still go where they went."""
     outer = copy_context()

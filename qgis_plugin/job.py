@@ -1,7 +1,6 @@
 """One run of an algorithm, in its worker thread: progress, the log, and the results."""
 
 import html
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,35 +11,37 @@ from qgis.PyQt.QtXml import QDomDocument
 from geo_rough.errors import DataNote, DataWarning
 from geo_rough.present.qml import document
 from geo_rough.progress import Progress
+from geo_rough.spelling import Spelling
 
 from .backend.backend import QgisBackend
 from .backend.files import Known
 
-# The engine's messages name the command's options.
-_IN_DIALOGS = {
-    r"as --source NAME=PATH or in `sources`": "under 'New layers for the model's sources'",
-    r"name it in --keep": "tick 'Keep the model's other sources'",
-    r"add '\|nodata=none' to the path": "give the layer another nodata value in its properties",
-    r"name the decimal mark after the path, .*": "open the file with Layer > Add Layer > "
-    "Add Delimited Text Layer, and set its decimal separator",
-    r"with --class-name CODE=NAME": "under 'Names of the classes'",
-    r", as in --field FIELD=BAND": " under 'Fields with other names'",
-    r"--fill-gaps": "'Fill gaps'",
-    r"--grid": "'Grid'",
-    r"--cell-size": "'Cell size'",
-    r"a --mask": "an 'Area of interest'",
-    r"give (a|the) LAYER to classify": "classify a layer's features",
-    r"min_support": "'Fewest rows for a rule'",
-    r"with `geo-rough fit`": "with 'Learn rules'",
-    r", as in 'FILE\|crs=EPSG:32633'": " in the layer's properties",
+_TITLES = {
+    "sources": "New layers for the model's sources",
+    "keep": "Keep the model's other sources",
+    "class_names": "Names of the classes",
+    "fields": "Fields with other names",
+    "fill_gaps": "Fill gaps",
+    "grid": "Grid",
+    "cell_size": "Cell size",
+    "mask": "Area of interest",
+    "min_support": "Fewest rows for a rule",
+}
+_PROPERTIES = {
+    "crs": "in the layer's properties",
+    "nodata": "the layer another nodata value in its properties",
+    "decimal": "'{}' as the decimal separator in Add Delimited Text Layer",
 }
 
 
-def in_dialog_words(message: object) -> str:
-    text = str(message)
-    for pattern, words in _IN_DIALOGS.items():
-        text = re.sub(pattern, words, text)
-    return text
+class DialogWords(Spelling):
+    """Options as the dialogs have them."""
+
+    def option(self, key: str) -> str:
+        return f"'{_TITLES.get(key, key)}'"
+
+    def path_option(self, key: str, value: str) -> str:
+        return _PROPERTIES[key].format(value)
 
 
 class Feedback(Progress):
@@ -93,14 +94,14 @@ class Job:
         self.told: list[DataWarning] = []
 
     def log(self, text: object) -> None:
-        self._feedback.pushInfo(in_dialog_words(text) + "\n")
+        self._feedback.pushInfo(f"{text}\n")
 
     def log_columns(self, text: str) -> None:
         """The log's usual font would lose the alignment."""
         self._feedback.pushFormattedMessage(f"<pre>{html.escape(text)}</pre>", text)
 
     def tell(self, warning: DataWarning) -> None:
-        if (text := in_dialog_words(warning)) not in map(str, self.told):
+        if (text := str(warning)) not in map(str, self.told):
             self.told.append(type(warning)(text))
             if isinstance(warning, DataNote):
                 self._feedback.pushInfo(f"Note: {text}")

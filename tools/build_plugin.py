@@ -8,8 +8,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 FOLDER = "georough"
+ROOT_MODULES = ("errors", "names", "options", "paths", "progress", "schema", "spelling", "threads")
 ENGINE = (
-    *(f"{name}.py" for name in ("errors", "names", "paths", "progress", "schema", "threads")),
+    *(f"{name}.py" for name in ROOT_MODULES),
     *(f"{name}/**/*" for name in ("core", "present", "spatial", "workflow")),
 )
 # The plugin repository wants these, and they are the publisher's to give.

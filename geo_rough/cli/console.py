@@ -12,6 +12,14 @@ from tqdm import tqdm
 from ..adapters.backend import GeoBackend
 from ..errors import DataNote, DataWarning, GeoRoughError
 from ..progress import Progress
+from ..spelling import Spelling, spelled_by
+
+_IRREGULAR = {
+    "layer": "LAYER",
+    "sources": "--source NAME=PATH",
+    "fields": "--field NAME=OTHER",
+    "class_names": "--class-name CODE=NAME",
+}
 
 
 class Bars(Progress):
@@ -37,6 +45,13 @@ class Bars(Progress):
         self._stage, self._bar = "", None
 
 
+class Flags(Spelling):
+    """Options as the command line has them."""
+
+    def option(self, key: str) -> str:
+        return _IRREGULAR.get(key, "--" + key.replace("_", "-"))
+
+
 @contextmanager
 def job_context() -> Iterator[tuple[GeoBackend, Progress]]:
     """A job's backend and progress. Bad input ends it with one line, and no traceback."""
@@ -50,7 +65,7 @@ def job_context() -> Iterator[tuple[GeoBackend, Progress]]:
     with warnings.catch_warnings(action="always", category=DataWarning):
         warnings.showwarning = show_warning
         try:
-            with GeoBackend() as backend:
+            with spelled_by(Flags()), GeoBackend() as backend:
                 yield backend, bars
         except (GeoRoughError, PermissionError) as error:
             raise click.ClickException(" ".join(str(error).splitlines())) from None

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.column import Column
 from ..errors import InputError
+from ..spelling import path_option
 from .backend import Backend, Layer, PointMap, RasterData, Shapes
 from .filters import field_of, select
 from .grid import Bounds, Grid, Window, extent_text, points_over
@@ -170,7 +171,8 @@ def check_crs(rows: Features | Cells, source: Features | Cells) -> None:
         bare, other = (rows, source) if rows.crs is None else (source, rows)
         raise InputError(
             f"{bare.name} ({extent_text(bare.bounds)}) has no CRS, but {other.name} "
-            f"({extent_text(other.bounds)}) has one; assign its CRS, as in 'FILE|crs=EPSG:32633'"
+            f"({extent_text(other.bounds)}) has one; "
+            f"give its CRS, as {path_option('crs', 'EPSG:32633')}"
         )
 
 

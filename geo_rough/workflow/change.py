@@ -29,6 +29,7 @@ from ..spatial.masks import Mask
 from ..spatial.raster.recoding import classes_of, in_codes_of, without_unclassified
 from ..spatial.rows import Cells
 from ..spatial.sources import as_raster
+from ..spelling import option_name
 from ..threads import map_threads
 from .assess.folds import make_folds
 from .assess.predictions import Predictions, cross_validate
@@ -91,7 +92,7 @@ def _shared_legend(earlier: Classes, later: Classes, asked: Change) -> Classes:
         raise InputError(
             f"the maps have other legends: the earlier has {listing(earlier.names) or 'no names'}, "
             f"and the later {listing(later.names) or 'no names'}; if a code means the same in "
-            "both, name the codes with --class-name CODE=NAME"
+            f"both, name the codes in {option_name('class_names')}"
         )
     return Classes()
 

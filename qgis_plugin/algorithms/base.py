@@ -14,10 +14,11 @@ from qgis.core import (
 )
 
 from geo_rough.errors import CancelledError, GeoRoughError, InputError, listening
+from geo_rough.spelling import spelled_by
 from geo_rough.workflow.output.holders import held_by
 
 from ..forms.form import Form
-from ..job import Job, Styling, in_dialog_words
+from ..job import DialogWords, Job, Styling
 from ..loaded import LoadedLayers
 
 Work: TypeAlias = Callable[[Job], None]
@@ -93,7 +94,7 @@ class Algorithm(QgsProcessingAlgorithm):
         form = Form(self, parameters, context)
         loaded = LoadedLayers(context.project())
         try:
-            with held_by(loaded):
+            with spelled_by(DialogWords()), held_by(loaded):
                 work = self.plan(form)
         except GeoRoughError as error:
             # processing.run would lose the message of an error that is raised here.
@@ -118,12 +119,12 @@ class Algorithm(QgsProcessingAlgorithm):
         job = Job(known, context, feedback)
         self._stylings: list[Styling] = []
         try:
-            with job.backend, listening(job.tell), held_by(loaded):
+            with spelled_by(DialogWords()), job.backend, listening(job.tell), held_by(loaded):
                 work(job)
         except CancelledError:
             return {}
         except (GeoRoughError, PermissionError) as error:
-            return in_dialog_words(error)
+            return str(error)
         self._stylings = job.stylings
         return job.results
 

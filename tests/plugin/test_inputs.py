@@ -55,7 +55,7 @@ class Inputs(Case):
         self.run_algorithm("learnrules", PARCELS | model | {"DISTANCE_TO": [roads]})
         assert "cannot remember 'roads'" in self.log.text
         wanted = model | {"INPUT": sample("parcels.gpkg")}
-        self.fails("applytofeatures", wanted, "give it again, under 'New layers")
+        self.fails("applytofeatures", wanted, "give it again in 'New layers")
         assert self.run_algorithm("applytofeatures", wanted | {"LAYERS": [roads]})["OUTPUT"]
 
     def test_unsaved_edits_count(self):
@@ -184,7 +184,7 @@ class Inputs(Case):
         PROJECT.addMapLayer(roads).setName("planned")
         self.fails("applytofeatures", wanted | {"LAYERS": [roads]}, "not named like a source")
         paired = {"SOURCES": ["roads", "planned"]}
-        self.fails("applytofeatures", wanted | paired, "tick 'Keep the model's other sources'")
+        self.fails("applytofeatures", wanted | paired, "with 'Keep the model's other sources'")
         by_pair = classes(**paired, KEEP=True)
         roads.setName("Roads")
         assert classes(LAYERS=[roads], KEEP=True) == by_pair != classes()

@@ -8,7 +8,7 @@ from importlib import import_module
 from threading import Lock
 from typing import Any
 
-from ...errors import InputError, listening
+from ...errors import InputError, silenced
 from ...workflow.spreading import Builder, Spread
 from ..backend import GeoBackend
 
@@ -32,7 +32,7 @@ class Remote:
 
     def __call__(self, item: Any) -> Any:
         # The client has built the same function, and has shown its warnings.
-        with listening(lambda warning: None):
+        with silenced():
             with _building:
                 if self._token not in _built:
                     _built.clear()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import NoRuleError, listening
+from ...errors import NoRuleError, silenced
 from ..binning.methods import Bins
 from ..rough.table import KnowledgeTable
 from ..rules.rule import CategoryScale, OneOf, Rule, RuleSet
@@ -41,7 +41,7 @@ def rules_given(
         found = [Rule(0, (), (int(np.argmax(counts)),), counts, ())]
         if np.count_nonzero(counts) > 1:
             # That nothing tells one value's rows apart says little of the whole.
-            with suppress(NoRuleError), listening(lambda warning: None):
+            with suppress(NoRuleError), silenced():
                 reduct, learned = learn(part)
                 found, names = list(learned), names | set(reduct)
         if value in table.classes:

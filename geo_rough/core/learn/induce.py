@@ -6,6 +6,7 @@ from functools import partial
 
 from ...errors import NoRuleError
 from ...progress import SILENT, Progress
+from ...spelling import option_name
 from ..binning.methods import Bins
 from ..rough.dominance import with_criteria
 from ..rough.table import KnowledgeTable
@@ -55,7 +56,7 @@ def induce(
     if not rules:
         raise NoRuleError(
             f"no rule can be learned: none of the attributes tells the classes of "
-            f"{table.target!r} apart; add attributes, or lower min_support"
+            f"{table.target!r} apart; add attributes, or lower {option_name('min_support')}"
         )
     if not (rules := (rules.certain() if settings.rules == "certain" else rules).renumbered()):
         raise NoRuleError("no rule is certain; raise beta, or keep the possible rules too")

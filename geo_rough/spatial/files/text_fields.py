@@ -8,6 +8,7 @@ from ...core.cells import NULLS, WHOLE, Cells, number_pattern, tidy_cell
 from ...core.column import Column
 from ...core.spreadsheet import unguarded
 from ...errors import InputError
+from ...spelling import path_option
 
 _MARKS = (".", ",")
 _BOOLEANS = {"true": True, "false": False}
@@ -117,8 +118,8 @@ class TextFields:
             example = next(text for text in numbers.cells.distinct()[0] if "," in text)
             raise InputError(
                 f"{field!r} in {self._name} has numbers such as {example!r}, where the comma may "
-                "mark decimals or thousands; name the decimal mark after the path, "
-                "as '|decimal=,' or '|decimal=.'"
+                f"mark decimals or thousands; if decimals, give {path_option('decimal', ',')}, "
+                f"or else {path_option('decimal', '.')}"
             )
         return "," if self._marks_shown() == {","} else "."
 

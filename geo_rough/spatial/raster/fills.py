@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.column import Column
+from ...spelling import path_option
 from ..grid import Grid
 
 HUGE = 9e36
@@ -28,7 +29,8 @@ NAMES_NODATA = re.compile(r"(?i)no[ _]?data|fill")
 
 def fill_note(name: str, what: str) -> str:
     """Return the note that some cells were taken as nodata, with the way to say otherwise."""
-    return f"in {name}, {what} is taken as nodata; if it is data, add '|nodata=none' to the path"
+    cure = path_option("nodata", "none")
+    return f"in {name}, {what} is taken as nodata; if it is data, give {cure}"
 
 
 def sampled_places(grid: Grid, bands: int) -> tuple[list[int], slice]:

@@ -10,7 +10,7 @@ from ...core.column import Category
 from ...core.predict.first_match import REGION_NAMES
 from ...core.predict.score import STEPS
 from ...core.rules.rule import RuleSet
-from ...errors import InputError, listening, note, warn
+from ...errors import InputError, note, silenced, warn
 from ...names import counted, listing
 from ...paths import FileReference
 from ...progress import SILENT, Progress
@@ -150,7 +150,7 @@ def assess_map(
         raise InputError("no feature of the reference lies on the map; check both layers' CRS")
     if not on_map.all():
         note(f"left out of the assessment: features that are off the map: {(~on_map).sum():,}")
-    with listening(lambda warning: None):
+    with silenced():
         job = replace(job, mask=asked.mask, survey=True)
         mapped = survey(backend, whole, job, None, progress)
     mapped = replace(

@@ -13,7 +13,7 @@ from ...core.predict.classifier import Classifier
 from ...core.predict.first_match import UNCLASSIFIED
 from ...core.predict.score import STEPS
 from ...core.rules.rule import RuleSet
-from ...errors import NoRuleError, listening
+from ...errors import NoRuleError, silenced
 from ...progress import Progress
 from ...spatial.backend import Backend
 from ..table.build import TrainingTable
@@ -78,7 +78,7 @@ def cross_validate(
     hiding, truth = Hiding(backend, tabulated, folds), tabulated.table.outcomes()
     found = [Predictions.none(truth, scored) for _ in candidates]
     sizes, done = np.zeros(len(candidates)), 0
-    with listening(lambda warning: None):
+    with silenced():
         for fold in range(folds.count):
             table, held = hiding.table(fold), folds.fold == fold
             training, test = table.take(np.flatnonzero(~held)), table.take(np.flatnonzero(held))

@@ -10,7 +10,7 @@ from ...core.learn.importance import reduce_attributes
 from ...core.learn.settings import Settings
 from ...core.rough.dominance import MAX_OBJECTS
 from ...core.rules.scales import conditions_by_attribute
-from ...errors import DataWarning, also_listening, listening, note
+from ...errors import DataWarning, also_listening, note, silenced
 from ...present.pages import report_html
 from ...progress import Progress
 from ...spatial.backend import Backend
@@ -43,7 +43,7 @@ def report_target(output: object, inputs: Sequence[object]) -> Path:
 def theory_of(
     tabulated: TrainingTable, model: Model, settings: Settings, progress: Progress
 ) -> dict[str, Any]:
-    with listening(lambda warning: None):
+    with silenced():
         found = reduce_attributes(
             tabulated.table,
             bins=tabulated.bins,

@@ -17,6 +17,7 @@ from ...spatial.kinds import Field
 from ...spatial.masks import Mask
 from ...spatial.rows import Features
 from ...spatial.sources import as_layer
+from ...spelling import option_name
 from ..model.model import Model
 from ..model.rebind import rebind
 from ..output.checks import check_output
@@ -47,10 +48,10 @@ def classify_layer(
     data = backend.open(job.layer, "the layer")
     if not isinstance(data, Layer):
         raise InputError(
-            f"{data.name} is a raster, but LAYER is a vector layer or a table; "
-            f"to map another raster, give it as --raster {data.name}"
+            f"{data.name} is a raster, but {option_name('layer')} is a vector layer or a table; "
+            f"to map another raster, give it in {option_name('sources')}"
         )
-    layer, bound = as_layer(data, "LAYER"), rebind(backend, model, job.rebinding)
+    layer, bound = as_layer(data, "the layer to classify"), rebind(backend, model, job.rebinding)
     inputs = [job.mask, *backend.inputs()]
     target = None if job.output is None else check_output(job.output, LAYER_SUFFIXES, inputs)
     features, run, wanted = (

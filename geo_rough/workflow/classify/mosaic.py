@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Array
-from ...errors import InputError, listening, note
+from ...errors import InputError, note, silenced
 from ...names import listing
 from ...paths import FileReference, Tiles, absolute
 from ...present.legends import marks_xml
@@ -50,7 +50,7 @@ class _BlockWriter:
     ) -> None:
         self._backend = backend
         # The job has built the same function, and has shown its warnings.
-        with listening(lambda warning: None):
+        with silenced():
             self._tiler = Tiler(backend, model, job)
         self._folder = folder
         self._mark = mark

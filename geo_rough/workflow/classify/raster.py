@@ -9,6 +9,7 @@ from ...core.arrays import Array
 from ...errors import warn
 from ...progress import SILENT, Progress, ended
 from ...spatial.backend import Backend
+from ...spelling import option_name
 from ...threads import map_threads
 from ..model.model import Model
 from ..output.rasters import map_target, write_maps
@@ -54,5 +55,8 @@ def classify_raster(
         deque(progress.track("Classifying", tiles(), len(tiler.windows)), 0)
     result = tiler.run.result(tally, "cell", tiler.zones)
     if not any(result.regions.values()):
-        warn("every cell of the map is nodata; check the mask and the rasters, or use --fill-gaps")
+        warn(
+            "every cell of the map is nodata; check the mask and the rasters, "
+            f"or use {option_name('fill_gaps')}"
+        )
     return replace(result, paths=tuple(paths), pictures=thumbnails.pictures() if thumbnails else {})

@@ -37,7 +37,7 @@ class Tiler:
             if attribute.features_only:
                 raise InputError(
                     f"the rules use {attribute.name!r}, which only features have; "
-                    "give the LAYER to classify, or a raster with a band of that name"
+                    "classify a layer, or give a raster with a band of that name"
                 )
         area = None if job.mask is None else Mask(backend, job.mask)
         cells = self.cells = map_cells(backend, model, self.bound, job.grid, job.cell_size, area)

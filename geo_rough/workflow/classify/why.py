@@ -72,7 +72,7 @@ def _cell(
 
 
 def _feature(backend: Backend, bound: Binding, place: Place) -> tuple[str, dict[str, Column], bool]:
-    layer = as_layer(backend.open(place.layer, "the layer"), "LAYER")
+    layer = as_layer(backend.open(place.layer, "the layer"), "the layer to explain")
     features = Features(backend, layer)
     if place.at is not None:
         point = backend.points(*place.point(backend, layer.crs))

@@ -10,6 +10,7 @@ from ...spatial.backend import Backend
 from ...spatial.kinds import Attribute, Band, Field, Raster
 from ...spatial.raster.band_names import name_key
 from ...spatial.sources import Sources
+from ...spelling import option_name
 from ..table.bind import bind
 from ..table.file_names import BandFile
 from ..table.globs import stem_of
@@ -33,7 +34,7 @@ def fields_as_bands(
         raise InputError(
             f"the model has no source {listing(map(repr, sources.references))}, and none of the "
             f"bands ({listing(band.name for band in bands)}) is called like a field that the rules "
-            f"use ({listing(fields)}); pair them, as in --field FIELD=BAND"
+            f"use ({listing(fields)}); pair them in {option_name('fields')}"
         )
     return converted, {name: each for name, each in sources.references.items() if name in used}
 
@@ -44,7 +45,7 @@ def _called(name: str, bands: Sequence[Band], sources: Sources) -> Band | None:
     if len(alike) > 1:
         raise InputError(
             f"the field {name!r} could be any of the bands {listing(each.name for each in alike)}; "
-            "pair it with one, as in --field FIELD=BAND"
+            f"pair it with one in {option_name('fields')}"
         )
     return alike[0] if alike else None
 

@@ -196,7 +196,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             f"{file} is not a whole model file ({error}); fit the model again"
         ) from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise ModelError(f"{file} is not a geo_rough model; make one with `geo-rough fit`")
+        raise ModelError(f"{file} is not a geo_rough model; learn rules, and save that model")
     if isinstance(data.get("version"), int) and data["version"] > VERSION:
         raise ModelError(
             f"{file} has format version {data['version']}, newer than this release's {VERSION}; "

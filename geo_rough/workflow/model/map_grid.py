@@ -4,6 +4,7 @@ from ...errors import InputError
 from ...spatial.backend import Backend, Layer
 from ...spatial.masks import Mask
 from ...spatial.rows import Cells, misses, overlaps
+from ...spelling import option_name
 from ..table.grid import chosen_cells
 from .model import Model
 from .rebind import Binding
@@ -24,8 +25,9 @@ def map_cells(
         _check_same_place(usual, bound)
     if (cells := chosen or usual) is None:
         raise InputError(
-            "the model has no raster to take a grid from; give a LAYER to classify, "
-            "--grid with a raster, or --cell-size with a --mask"
+            "the model has no raster to take a grid from; classify a layer, "
+            f"or give a raster as {option_name('grid')}, "
+            f"or {option_name('cell_size')} with {option_name('mask')}"
         )
     return cells
 
@@ -47,4 +49,5 @@ def _check_same_place(cells: Cells, bound: Binding) -> None:
     layers = [data for data in opened if isinstance(data, Layer)]
     sources = [bound.sources.features(layer, None) for layer in layers]
     if len(layers) == len(bound.needed) > 0 and not any(overlaps(cells, each) for each in sources):
-        raise InputError(f"{misses(cells, sources[0])}, or give the new place's --grid")
+        problem = misses(cells, sources[0])
+        raise InputError(f"{problem}, or give the new place's {option_name('grid')}")

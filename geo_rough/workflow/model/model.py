@@ -9,6 +9,7 @@ from ...names import counted, listing
 from ...present.summaries import summary_text
 from ...spatial.grid import Grid
 from ...spatial.kinds import Attribute
+from ...spelling import option_name
 from ..table.presence import Presence
 
 
@@ -112,7 +113,7 @@ class Model:
             "Rules": f"{len(rules):,}, right on {record.accuracy:.1%} "
             f"of the training {rules.row_name}s",
             "Nodata": f"blanks {record.blank_share:.1%} of the map; "
-            "--fill-gaps classifies what it can"
+            f"{option_name('fill_gaps')} classifies what it can"
             if record.blank_share
             else "",
         }

@@ -11,6 +11,7 @@ from ...paths import files_in
 from ...spatial.backend import Backend, Layer
 from ...spatial.kinds import Attribute, Field, Raster
 from ...spatial.sources import Sources, TrainedRaster
+from ...spelling import option_name
 from ..table.file_names import BandFile, paired
 from ..table.globs import band_file, is_glob, one_raster, raster_files
 from .field_bands import fields_as_bands
@@ -78,12 +79,13 @@ def _check_all_bound(
     if lost := [name for name in old if model.sources[name].reference is None]:
         raise InputError(
             f"the model's source {listing(map(repr, lost))} was in memory when it was saved; "
-            "give it again, as --source NAME=PATH or in `sources`"
+            f"give it again in {option_name('sources')}"
         )
     if new and (stale := [name for name in old if name not in kept]):
         raise InputError(
             f"the rules also use {listing(_described(model, name) for name in stale)}; "
-            "rebind that too, or name it in --keep, so that dates and places do not mix"
+            f"rebind that too, or keep it with {option_name('keep')}, "
+            "so that dates and places do not mix"
         )
 
 
@@ -181,7 +183,7 @@ def _by_identity(
         raise InputError(
             f"the names of the files ({listing(each.stem for each in given)}) do not say which is "
             f"which of {listing(_described(model, name) for name in names)}; "
-            "give each under its source's name, as --source NAME=PATH or in `sources`"
+            f"give each under its source's name in {option_name('sources')}"
         )
     return [(names[place], parts[partner]) for place, partner in partners.items()]
 

@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...names import listing
 from ...paths import FileReference
 from ...spatial.backend import Layer, Shapes
+from ...spelling import path_option
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
 LAYER_SUFFIXES = (".gpkg", ".shp", ".geojson", ".fgb", ".parquet", *TABLE_SUFFIXES)
@@ -91,7 +92,7 @@ def check_fits(
         if shapes is not None and (np.abs(shapes.bounds()[:, 1::2]) > 90).any():
             raise InputError(
                 f"{path.name} would be read as degrees, as the layer has no CRS; "
-                "assign its CRS, as in 'FILE|crs=EPSG:32633', or write .gpkg"
+                f"give its CRS, as {path_option('crs', 'EPSG:32633')}, or write .gpkg"
             )
 
 

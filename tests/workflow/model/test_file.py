@@ -68,7 +68,7 @@ def test_a_source_in_memory_must_be_given_again():
     ("name", "layer"), [("1", "parcels"), ("2_vote", "parcels"), ("2_dominance", "sites")]
 )
 def test_a_stored_model_still_opens(name, layer):
-    model = gr.load(Path(__file__).with_name(f"model_format_{name}.json"))
+    model = gr.load(SAMPLES.parent / f"tests/stored/model_format_{name}.json")
     found = gr.classify(model, SAMPLES / f"{layer}.gpkg").dropna(subset=model.target)
     assert (found.gr_class == found[model.target]).sum() / len(found) == pytest.approx(
         model.record.accuracy, abs=1e-4

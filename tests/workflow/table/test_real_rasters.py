@@ -297,7 +297,7 @@ def test_a_mask_limits_training_and_the_map():
 def test_a_model_of_vector_attributes_makes_a_raster():
     training = halves()
     model = gr.fit(training.to_crs(4326), "cover", [gr.Distance("well", layer([Point(0, 0)]))])
-    with pytest.raises(gr.InputError, match="--grid"):
+    with pytest.raises(gr.InputError, match="`grid`"):
         gr.classify(model, output="map.tif")
     gr.classify(model, output="map.tif", grid="scene.tif")
     assert read("map.tif")[-1, [0, -1]].tolist() == [2, 1]
@@ -321,7 +321,7 @@ def test_another_town_needs_its_own_grid():
     training = halves()
     model = gr.fit(training, "cover", [gr.Distance("well", layer([Point(1, 1)]))], grid="scene.tif")
     town = {"well": layer([Point(9001, 1)])}
-    with pytest.raises(gr.InputError, match="new place's --grid"):
+    with pytest.raises(gr.InputError, match="new place's `grid`"):
         gr.classify(model, output="map", sources=town)
     gr.classify(model, output="old")
     gr.classify(
