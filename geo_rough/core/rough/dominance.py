@@ -4,7 +4,7 @@ A row dominates another if it is at least as good on every criterion, and equal 
 attributes. A missing value compares only with a missing one. Classes run from low to high.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -17,7 +17,7 @@ from ...threads import map_large
 from ..arrays import Array
 from ..bits import bit_counts, pack_bits
 from ..classes import Classes
-from ..column import Category, Column, spell
+from ..column import Category, Column
 from .all_reducts import too_large
 from .approximations import lower
 from .granules import first_rows, granules
@@ -26,6 +26,25 @@ from .table import KnowledgeTable
 MAX_OBJECTS = 500_000
 _MAX_PAIRS = 10**13
 _BLOCK, _QUERIES = 1024, 2048
+
+GAIN = 1
+COST = -1
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """An attribute whose values are ordered by preference.
+
+    Attributes
+    ----------
+    attribute : str
+        The attribute's name.
+    order : tuple of str
+        Its categories from low to high. Numbers need none.
+    """
+
+    attribute: str
+    order: tuple[str, ...] = ()
 
 
 def in_order(
@@ -44,27 +63,43 @@ def in_order(
 
 
 def with_criteria(
-    table: KnowledgeTable, gain: Iterable[str], cost: Iterable[str]
+    table: KnowledgeTable, gain: Iterable[Criterion | str], cost: Iterable[Criterion | str]
 ) -> tuple[KnowledgeTable, dict[str, int]]:
-    """The table with ordered categories in their order, and 1 for each gain, -1 for each cost.
+    """Return the table with ordered categories in their order, and each criterion's direction.
 
-    A criterion is NAME, or NAME=LOW,…,HIGH for categories.
+    The direction is `GAIN` where more is better, and `COST` where less is.
     """
-    columns, sides = dict(table.columns), dict[str, int]()
-    for side, texts in ((1, gain), (-1, cost)):
-        for text in texts:
-            given, _, order = (text, "", "") if text in columns else text.partition("=")
-            name = find_name(given, columns, "attribute", "the table")
-            if sides.setdefault(name, side) != side:
+    columns = dict(table.columns)
+    directions: dict[str, int] = {}
+    for direction, criteria in ((GAIN, gain), (COST, cost)):
+        for criterion in criteria:
+            if isinstance(criterion, str):
+                criterion = _parse_criterion(criterion, columns)
+            name = find_name(criterion.attribute, columns, "attribute", "the table")
+            if directions.setdefault(name, direction) != direction:
                 raise InputError(f"{name!r} is both a gain and a cost; choose one")
-            if order:
-                columns[name] = in_order(columns[name], order.split(","), repr(name), {})
-            elif texts_in := [v for v in columns[name].categories or () if isinstance(v, str)]:
-                raise InputError(
-                    f"{name!r} holds categories, so give them from low to high, as in "
-                    f"{name}={','.join(map(spell, texts_in[:4]))}"
-                )
-    return replace(table, columns=columns), sides
+            if criterion.order:
+                columns[name] = in_order(columns[name], criterion.order, repr(name), {})
+            else:
+                _check_has_own_order(name, columns[name])
+    return replace(table, columns=columns), directions
+
+
+def _parse_criterion(text: str, attributes: Container[str]) -> Criterion:
+    """Read NAME, or NAME=LOW,…,HIGH. An attribute's own name may hold an equals sign."""
+    if text in attributes:
+        return Criterion(text)
+    attribute, _, order = text.partition("=")
+    return Criterion(attribute, tuple(order.split(",")) if order else ())
+
+
+def _check_has_own_order(name: str, column: Column) -> None:
+    words = [value for value in column.categories or () if isinstance(value, str)]
+    if words:
+        raise InputError(
+            f"{name!r} holds categories, so give them from low to high, as in "
+            f"{name}={','.join(words[:4])}"
+        )
 
 
 def _at_least(ranks: Array, classes: Array, counts: Array, size: int, progress: Progress) -> Array:

@@ -9,7 +9,7 @@ from geo_rough.core.learn.induce import induce
 from geo_rough.core.learn.settings import Settings
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.predict.first_match import PARTIAL
-from geo_rough.core.rough.dominance import Dominance
+from geo_rough.core.rough.dominance import COST, GAIN, Criterion, Dominance, with_criteria
 from geo_rough.errors import InputError
 
 from ..tables import matches, table_of
@@ -133,3 +133,14 @@ def test_a_criterion_of_text_needs_its_order():
     assert found.tolist() == [0, 0, 1, 1, 2, 2]
     with pytest.raises(InputError, match="both a gain and a cost"):
         induce(rated(0), replace(Settings(gain=("a",)), cost=("a",)))
+
+
+def test_a_criterion_puts_its_categories_in_order():
+    table = table_of([1, 2, 3], soil=["thin", "fair", "deep"], slope=[9.0, 5.0, 1.0])
+    soil = Criterion("soil", ("thin", "fair", "deep"))
+    ordered, directions = with_criteria(table, gain=[soil], cost=[Criterion("slope")])
+    assert directions == {"soil": GAIN, "slope": COST}
+    assert ordered.columns["soil"].categories == soil.order
+    assert ordered.columns["soil"].to_list() == ["thin", "fair", "deep"]
+    with pytest.raises(InputError, match="must name each of these once"):
+        with_criteria(table, gain=[Criterion("soil", ("thin", "deep"))], cost=[])
