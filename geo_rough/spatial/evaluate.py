@@ -12,7 +12,7 @@ from ..errors import InputError, warn
 from ..progress import SILENT, Progress
 from ..threads import map_threads
 from .grid import Grid, Window, points_over
-from .kinds import Attribute, Band, Inside, Relation, Share, Zone
+from .kinds import Attribute
 from .kinds.base import OwnAttribute, RasterAttribute, VectorAttribute
 from .longitudes import turns_onto, unbroken_map
 from .raster.aligned import BandReader
@@ -30,7 +30,7 @@ def _vector_source(
     own = isinstance(rows, Features) and attribute.source is None
     source = sources.features(rows.layer if own else attribute.source, attribute.where)  # type: ignore[union-attr]
     check_crs(rows, source)
-    if isinstance(attribute, Inside | Relation | Share | Zone) and not overlaps(rows, source):
+    if attribute.expects_overlap and not overlaps(rows, source):
         warn(misses(rows, source))
     return source
 
@@ -163,7 +163,7 @@ class CellColumns:
 
     def _add_raster(self, attribute: RasterAttribute, cells: Cells, sources: Sources) -> None:
         surface, own = _surface(attribute, cells, sources)
-        plain = type(attribute) is Band
+        plain = attribute.is_plain_band
         for name, band in attribute.inputs if attribute.blanks_map else ():
             wanted = sources.band(name, band).number, plain and attribute.holds_categories
             if wanted not in self._bands.setdefault(name, []):

@@ -38,6 +38,12 @@ class Attribute:
 
     kind: ClassVar[str]
     needs_source: ClassVar[bool] = True
+    needs_place: ClassVar[bool] = True
+    """Whether a value depends on coordinates and a CRS, which a bare array lacks."""
+    needs_whole_raster: ClassVar[bool] = False
+    """Whether a value may depend on any cell of its raster, so that no halo is wide enough."""
+    expects_overlap: ClassVar[bool] = False
+    """Whether a vector source that lies wholly apart from the rows deserves a warning."""
 
     def __post_init__(self) -> None:
         check_fields(self, f"the attribute {self.name!r}")
@@ -68,6 +74,26 @@ class Attribute:
 
     @property
     def features_only(self) -> bool:
+        return False
+
+    @property
+    def halo(self) -> int:
+        """The number of cells on each side of a cell that its value depends on."""
+        return 0
+
+    @property
+    def needs_whole_layer(self) -> bool:
+        """Whether a feature's value depends on the other features of its own layer."""
+        return False
+
+    @property
+    def is_plain_band(self) -> bool:
+        """Whether its values are those of one band, with nothing derived from them."""
+        return False
+
+    @property
+    def has_band_unit(self) -> bool:
+        """Whether its values are in the unit of the band that it reads, and not in `unit`."""
         return False
 
     @property
@@ -107,6 +133,10 @@ class VectorAttribute(Attribute):
 
     @property
     def features_only(self) -> bool:
+        return self.source is None
+
+    @property
+    def needs_whole_layer(self) -> bool:
         return self.source is None
 
     def for_features(self, features: Features, source: Features) -> Column:

@@ -14,6 +14,7 @@ class Field(OwnAttribute):
     """A field of the layer: `field`, or else the one called `name`."""
 
     kind = "field"
+    needs_place = False
     _: KW_ONLY
     field: str | None = None
     text: bool = False

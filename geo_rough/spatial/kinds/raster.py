@@ -45,8 +45,17 @@ class Band(RasterAttribute):
     """One band, by number or name."""
 
     kind = "band"
+    needs_place = False
     _: KW_ONLY
     band: int | str = 1
+
+    @property
+    def is_plain_band(self) -> bool:
+        return type(self) is Band  # Every subclass derives something from its band.
+
+    @property
+    def has_band_unit(self) -> bool:
+        return self.is_plain_band
 
     @property
     def inputs(self) -> tuple[tuple[str, int | str], ...]:
@@ -83,9 +92,14 @@ def _moving(read: Reader, halo: int, work: Callable[[Column, Window], Column]) -
 
 @dataclass(frozen=True)
 class _Terrain(Band):
+    needs_place = True
     _: KW_ONLY
     z_factor: float | None = None
     """Metres per unit of height. By default that of the band's unit, or else of its CRS's."""
+
+    @property
+    def halo(self) -> int:
+        return 1
 
     def derive(self, first: Array, second: Array, axes: Axes) -> Column:
         """Return the values, from the rise per metre along two axes at right angles."""
@@ -115,7 +129,7 @@ class _Terrain(Band):
             return self.derive(east, north, _EAST_AND_NORTH)
 
         work = on_even_rows if own.ground.has_even_rows(grid) else on_any_cells
-        return _moving(bands[0].read, 1, work)
+        return _moving(bands[0].read, self.halo, work)
 
 
 @dataclass(frozen=True)
@@ -187,6 +201,14 @@ class Focal(Band):
         return "%" if self.stat == "share" else ""
 
     @property
+    def has_band_unit(self) -> bool:
+        return not self.unit
+
+    @property
+    def halo(self) -> int:
+        return self.size // 2
+
+    @property
     def holds_categories(self) -> bool:
         return bool(self.categorical) or self.stat == "majority"
 
@@ -195,7 +217,7 @@ class Focal(Band):
         return self.stat in ("majority", "share")
 
     def surface(self, bands: Sequence[BandReader], own: Cells) -> Surface:
-        return _moving(bands[0].read, self.size // 2, lambda column, _: self._of(column))
+        return _moving(bands[0].read, self.halo, lambda column, _: self._of(column))
 
     def _cells(self, marked: Array) -> Array:
         return box_sums(marked.astype(np.min_scalar_type(self.size**2)), self.size)
@@ -247,6 +269,8 @@ class ClassDistance(Band):
 
     kind = "class_distance"
     unit = "m"
+    needs_place = True
+    needs_whole_raster = True
     blanks_map = False  # Rasterized roads often have nodata for "no road".
     _: KW_ONLY
     value: tuple[float, ...]
@@ -288,6 +312,7 @@ class NormalizedDifference(RasterAttribute):
     """
 
     kind = "normalized_difference"
+    needs_place = False
     _: KW_ONLY
     bands: tuple[int | str, ...] = (1, 1)
     other: Any = None

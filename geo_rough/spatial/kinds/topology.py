@@ -95,6 +95,7 @@ class Inside(VectorAttribute):
     """Whether more than half of the area or length lies in the source's polygons."""
 
     kind = "inside"
+    expects_overlap = True
 
     def for_features(self, features: Features, source: Features) -> Column:
         covered = _Overlay.on_ground(features, _polygons(source)).covered(0.5, 0.5)
@@ -113,6 +114,7 @@ class Share(VectorAttribute):
     """The percentage of the area or length in the source's polygons. A cell has 0 or 100."""
 
     kind = "share"
+    expects_overlap = True
     unit = "%"
 
     def for_features(self, features: Features, source: Features) -> Column:
@@ -127,6 +129,7 @@ class Zone(VectorAttribute):
     """A field of the polygon with the largest overlap: `field`, or else the one called `name`."""
 
     kind = "zone"
+    expects_overlap = True
     _: KW_ONLY
     field: str | None = None
     text: bool = False
@@ -164,6 +167,7 @@ class Relation(VectorAttribute):
     """
 
     kind = "relation"
+    expects_overlap = True
 
     def for_features(self, features: Features, source: Features) -> Column:
         # In the rows' own CRS, as reprojecting both would part edges that touch.
