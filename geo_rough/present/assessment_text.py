@@ -63,11 +63,11 @@ def explanation_data(found: Explanation, rules: RuleSet) -> dict[str, Any]:
         "unmet": [condition_text(c, rules.scales[c.attribute]) for c in found.unmet],
         "other_rules": list(map(record, found.others)),
     }
-    if rules.decider == "vote":
+    if rules.deciding.votes:
         voters = (*found.others, *filter(None, [found.rule] * (not found.unmet)))
         votes = Counter(rules.class_names[r.named] for r in voters for _ in range(r.votes))
         data["votes"] = dict(votes.most_common())
-    if rules.decider == "dominance" and code is not None:
+    if rules.deciding.ordered and code is not None:
         data["lower"], data["upper"] = (rules.class_names[bound] for bound in found.bounds)
     return data
 

@@ -63,10 +63,10 @@ def _of_ordered_classes(rules: RuleSet, dialect: Dialect) -> str:
 
 
 def case_expression(rules: RuleSet, dialect: Dialect) -> str:
-    if rules.decider == "vote":
+    if not rules.deciding.has_expression:
         raise InputError(
             "an ensemble votes, which no CASE expression does; export a single rule set"
         )
-    if rules.decider == "dominance":
+    if rules.deciding.ordered:
         return _of_ordered_classes(rules, dialect)
     return _case(((rule, rules.classes[rule.named]) for rule in rules), dialect)

@@ -98,7 +98,7 @@ def along(ramp: Mapping[float, Colour], count: int) -> list[Colour]:
 def class_entries(rules: RuleSet) -> list[Entry]:
     names = rules.class_names
     distinct, positions = rules.legend.distinct()
-    ordered = rules.decider == "dominance"
+    ordered = rules.deciding.ordered
     colours = along(_ORDER_RAMP, len(distinct)) if ordered else class_colours(distinct.names)
     return [Entry(name, colours[place]) for name, place in zip(names, positions, strict=True)]
 

@@ -23,14 +23,14 @@ def rule_row(rule: Rule, rules: RuleSet) -> dict[str, Any]:
     return {
         "id": rule.id,
         "conditions": premise_text(rule, rules),
-        **({"side": side_of(rule)} if rules.decider == "dominance" else {}),
+        **({"side": side_of(rule)} if rules.deciding.ordered else {}),
         "decision": rules.classes[rule.named],
         **({"name": rules.names[rule.named]} if rules.names else {}),
         "cf": rule.cf,
         "support": rule.support,
         "coverage": rule.coverage,
         "strength": rule.strength,
-        **({"votes": rule.votes} if rules.decider == "vote" else {}),
+        **({"votes": rule.votes} if rules.deciding.votes else {}),
     }
 
 

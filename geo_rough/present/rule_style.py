@@ -41,7 +41,7 @@ def _filter(rule: Rule, earlier: tuple[Rule, ...]) -> str:
 
 def rule_style(rules: RuleSet, geometry: str) -> str:
     """For a layer that has the attributes as fields."""
-    if rules.decider != "first":
+    if not rules.deciding.has_style:
         raise InputError(
             "no single rule decides in an ensemble or among ordered classes; style gr_rule"
         )

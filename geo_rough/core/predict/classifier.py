@@ -14,7 +14,7 @@ from ..rules.rule import RuleSet
 from .first_match import BestRule
 from .match import Matcher
 from .ordered import DominanceDecider
-from .score import STEPS, Scorer
+from .score import NO_SCORE, Scorer
 from .vote import Vote
 
 _OUTCOME_BYTES, _SCORE_BYTES = 128 << 20, 32 << 20
@@ -46,6 +46,14 @@ class Classifier:
         self.outcomes, self.nothing = self._decider.outcomes, self._decider.nothing
         self._decide = self._in_runs(self._decider, len(self.outcomes), _OUTCOME_BYTES)
 
+    def predict(self, columns: Mapping[str, Column]) -> Array:
+        """Return the position of each row's class, or -1 where the row is unclassified."""
+        return np.asarray(self.outcomes.classes[self.decide(columns)])
+
+    def decide(self, columns: Mapping[str, Column]) -> Array:
+        """Return each row's outcome, which is an index into the arrays of `outcomes`."""
+        return self(self.bins(columns))
+
     def bins(self, columns: Mapping[str, Column]) -> list[Array]:
         return [scale.bins(columns[name]) for name, scale in self._rules.scales.items()]
 
@@ -54,7 +62,7 @@ class Classifier:
 
     def scorer(self, code: int) -> ByBins:
         scorer = Scorer(self._rules, self._matcher, self._decider, code)
-        return self._in_runs(scorer, STEPS + 2, _SCORE_BYTES)
+        return self._in_runs(scorer, NO_SCORE + 1, _SCORE_BYTES)
 
     def _in_runs(self, work: ByBins, count: int, room: int) -> ByBins:
         """`work` gives numbers below `count`, which are remembered in `room` bytes."""

@@ -150,7 +150,7 @@ class Reasoner:
         names = list(self.rules.scales)
         if region < PARTIAL:
             # Only a rule of another class can still take over, and in a list only an earlier one.
-            possible[position:] &= self.rules.decider != "first"
+            possible[position:] &= not self.rules.deciding.first_match
             possible &= self._classes != self._classes[position]
         worth = self._tested @ (possible * self._support).astype(np.float32) * ~known
         if region == PARTIAL and possible[position]:

@@ -11,7 +11,9 @@ from .match import Matcher
 from .vote import Vote
 
 STEPS = 10_000
-"""A score is a whole number up to this. The next number means that there is none."""
+"""A score is a whole number from 0 up to this."""
+NO_SCORE = STEPS + 1
+"""The score of a row that has none."""
 REACH = 0.12
 _CACHED_COSTS = 1 << 17
 
@@ -57,4 +59,4 @@ class Scorer:
             )
             own, total = np.einsum("ij,kj->ki", weights, self._sums)
             scores[part] = np.where(least <= FARTHEST, own / total, np.nan)
-        return np.asarray(np.nan_to_num(np.rint(scores * STEPS), nan=STEPS + 1), np.uint16)
+        return np.asarray(np.nan_to_num(np.rint(scores * STEPS), nan=NO_SCORE), np.uint16)

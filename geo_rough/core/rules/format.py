@@ -86,7 +86,7 @@ def decision_text(rule: Rule, rules: RuleSet) -> str:
     label = rules.classes[rule.named]
     title = rules.legend.titles[rule.named]
     name = _value(label if title == spell(label) else title)
-    return f"{side_of(rule)} {name}" if rules.decider == "dominance" else name
+    return f"{side_of(rule)} {name}" if rules.deciding.ordered else name
 
 
 def side_of(rule: Rule) -> str:

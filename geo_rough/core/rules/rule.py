@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -18,9 +18,23 @@ from ..classes import Classes
 from ..column import Category, Column, number_in, spell
 from ..rough.approximations import lower
 from ..values import find_value, typed
+from .deciding import DECIDING, Deciding
+from .deciding import Decider as Decider
 
-MAX_RULES, MAX_ORDERED_CLASSES = 250_000, 20
-Decider: TypeAlias = Literal["first", "vote", "dominance"]
+MAX_RULES = 250_000
+MAX_ORDERED_CLASSES = 20
+
+COVERING_BETA = 0.05
+"""The admissible error of the default learner, and of written rules."""
+
+# Where no rule matches, nearby rules vote. A rule's weight falls by a factor of e over each
+# `reach` of distance. A model stores its own reach, so these values touch only new models.
+COVERING_REACH = 0.04
+"""The reach of the default learner's rules, its ensembles and its ordered rules."""
+TEXTBOOK_REACH = 0.02
+"""The reach of textbook and written rules, which keep to their closest rules more narrowly."""
+FORMAT_1_REACH = 0.02
+"""The reach of a model file of format 1, which stores none. It must never change."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +134,16 @@ class NumericScale:
         """The number of bins. The last one holds missing values."""
         return len(self.cuts) + 2
 
+    @property
+    def missing_bin(self) -> int:
+        """The bin of missing values."""
+        return len(self.cuts) + 1
+
+    @property
+    def known_bins(self) -> int:
+        """The number of bins that hold values. They come first."""
+        return len(self.cuts) + 1
+
     def bins(self, column: Column) -> Array:
         return bin_numbers(column, self.cuts)
 
@@ -142,6 +166,21 @@ class CategoryScale:
     def size(self) -> int:
         """The number of bins. The last two hold unseen categories and missing values."""
         return len(self.categories) + 2
+
+    @property
+    def unseen_bin(self) -> int:
+        """The bin of any category that is not among `categories`."""
+        return len(self.categories)
+
+    @property
+    def missing_bin(self) -> int:
+        """The bin of missing values."""
+        return len(self.categories) + 1
+
+    @property
+    def known_bins(self) -> int:
+        """The number of bins that hold known categories. They come first."""
+        return len(self.categories)
 
     def category(self, word: str, where: str) -> Category:
         """The one that a user means, by its value or by its name."""
@@ -208,7 +247,7 @@ class RuleSet:
     names: tuple[str, ...] = ()
     """A name for each class, where the classes are codes."""
     decider: Decider = "first"
-    reach: float = 0.02
+    reach: float = TEXTBOOK_REACH
     """The distance over which a nearby rule's voice falls by a factor of e."""
 
     def __len__(self) -> int:
@@ -219,6 +258,11 @@ class RuleSet:
 
     def __getitem__(self, index: int) -> Rule:
         return self.rules[index]
+
+    @property
+    def deciding(self) -> Deciding:
+        """What follows from the way in which these rules decide."""
+        return DECIDING[self.decider]
 
     @cached_property
     def legend(self) -> Classes:
@@ -253,7 +297,7 @@ class RuleSet:
 
     def concluded_by(self, words: str) -> tuple[int, ...]:
         """The classes that a rule's THEN part names, by name or by code."""
-        if self.decider != "dominance":
+        if not self.deciding.ordered:
             return (self.legend.position(words, "the model"),)
         if not (side := re.fullmatch(r"(?i)at (?:(least)|most) (.+)", words)):
             raise InputError(
@@ -264,6 +308,3 @@ class RuleSet:
         if len(union) == len(self.classes):
             raise InputError(f"every class is {words}, so the rule says nothing")
         return union
-
-
-COVERING_BETA = 0.05

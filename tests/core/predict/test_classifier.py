@@ -16,7 +16,8 @@ from ..tables import landscape, matches
 
 def results(rules, columns, **options):
     classifier = Classifier(rules, **options)
-    outcome, meaning = classifier(classifier.bins(columns)), classifier.outcomes
+    outcome = classifier.decide(columns)
+    meaning = classifier.outcomes
     certainty = [
         None if np.isnan(value) else value for value in meaning.certainty[outcome].tolist()
     ]
@@ -69,6 +70,19 @@ def test_the_closest_rule_is_used_and_flagged(x, soil, expected):
     assert results(two_rules(), {"x": Column(np.array([x], float)), "soil": Column.of([soil])}) == [
         expected
     ]
+
+
+def test_predict_gives_the_position_of_each_class():
+    columns = {"x": Column(np.array([5, 45, np.nan])), "soil": Column.of(["clay", "sand", None])}
+    assert Classifier(two_rules()).predict(columns).tolist() == [0, 1, -1]
+
+
+def test_unseen_and_missing_values_have_bins_of_their_own():
+    quantity, soil = two_rules().scales.values()
+    bins = soil.bins(Column.of(["sand", "peat", None]))
+    assert bins.tolist() == [soil.known_bins - 1, soil.unseen_bin, soil.missing_bin]
+    bins = quantity.bins(Column(np.array([99, np.nan])))
+    assert bins.tolist() == [quantity.known_bins - 1, quantity.missing_bin]
 
 
 def test_partial_matching_can_be_turned_off():
