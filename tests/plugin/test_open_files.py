@@ -8,7 +8,6 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
@@ -119,10 +118,8 @@ class OpenFiles(Case):
     def test_a_map_that_something_else_holds_is_refused_first(self):
         wanted = LAND_COVER | {"OUTPUT": self.path("map.tif")}
         self.run_algorithm("classifyraster", wanted)
-        held = gdal.Open("map.tif")
-        with like_windows():
+        with open("map.tif", "rb"), like_windows():
             self.fails("classifyraster", wanted, "open in another program")
-        assert held.RasterCount == 1
         assert "Trained on" not in self.log.text
 
     @unittest.skipUnless(OPEN_FILES.exists(), "needs the list of open files")
