@@ -2,6 +2,7 @@
 
 import os
 import signal
+from dataclasses import dataclass
 from pathlib import Path
 
 import dask.dataframe
@@ -15,11 +16,14 @@ from dask.callbacks import Callback
 from distributed import Client, LocalCluster
 
 import geo_rough as gr
+from geo_rough.core.column import Column
+from geo_rough.spatial.surfaces.zonal import Surface
 from geo_rough.workflow.classify import mosaic
 
 from ..makers import CRS, SAMPLES, command, halves, plots, read, write_raster
 
-IMAGERY, ENDS = SAMPLES / "imagery.tif", ("", "_cf", "_region")
+IMAGERY = SAMPLES / "imagery.tif"
+ENDS = ("", "_cf", "_region")
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +54,7 @@ def assert_same_maps(one, other, suffix=".tif"):
 
 
 def at_share(share, act):
-    """A progress that acts once, when classifying has come so far."""
+    """Return a progress that acts once, when classifying has come so far, and its acts."""
     acted = []
 
     class Acting(gr.Progress):
@@ -95,29 +99,65 @@ def test_a_lazy_array_equals_the_file(client, model):
     with Callback(pretask=lambda *task: pytest.fail("computed too early")):
         lazy = gr.classify(model, array.chunk(y=150, x=133), crs=CRS, majority=3, keep="river")
     for scheduler in ("threads", client):
-        found = lazy.compute(scheduler=scheduler)
+        computed = lazy.compute(scheduler=scheduler)
         for name, end in zip(("class", "cf", "region"), ENDS, strict=True):
-            np.testing.assert_array_equal(found[name], read(f"a{end}.tif"))
-    assert found["class"].attrs["legend"][3] == "forest"
+            np.testing.assert_array_equal(computed[name], read(f"a{end}.tif"))
+    assert computed["class"].attrs["legend"][3] == "forest"
     with pytest.raises(gr.InputError, match="x and y coordinates"):
         gr.classify(model, array.chunk().data, keep="river")
 
 
+@dataclass(frozen=True)
+class Northwest(gr.Band):
+    """A kind that the package does not know: the value four cells up and to the left."""
+
+    kind = "northwest"
+
+    @property
+    def halo(self):
+        return 4
+
+    def surface(self, bands, own):
+        return Surface(lambda window: Column(bands[0].read(window.moved(-4, -4)).floats()))
+
+
+def test_a_new_neighbourhood_kind_gets_its_halo():
+    values = np.random.default_rng(0).choice([100, 900], (30, 30)).astype("uint16")
+    labels = np.roll(values, (4, 4), (0, 1)) // 100
+    attribute = Northwest("northwest", write_raster("scene.tif", values))
+    model = gr.fit(write_raster("labels.tif", labels), None, [attribute])
+    array = xarray.DataArray(values, dims=("y", "x")).chunk(y=7, x=11)
+    classes = gr.classify(model, array)["class"].values
+    np.testing.assert_array_equal(classes[4:, 4:], labels[4:, 4:])
+
+
+def test_a_kind_that_needs_its_whole_raster_refuses_an_array():
+    training = halves()
+    model = gr.fit(training, "cover", [gr.ClassDistance("to_dark", "scene.tif", value=(100,))])
+    centres = np.arange(20) * 10.0
+    array = xarray.DataArray(read("scene.tif"), {"y": -centres, "x": centres}, ("y", "x"))
+    with pytest.raises(gr.InputError, match="whole raster"):
+        gr.classify(model, array, crs=CRS)
+
+
 def test_a_dask_frame_equals_the_frame(client):
-    model, frame = gr.fit(plots(), "cover"), plots(500, 1)
+    model = gr.fit(plots(), "cover")
+    frame = plots(500, 1)
     frame.loc[:120, "soil"] = None
     lazy = gr.classify(model, dask.dataframe.from_pandas(frame, npartitions=5))
-    found, wanted = lazy.compute(scheduler=client), gr.classify(model, frame)
-    assert found.dtypes.to_dict() == lazy.dtypes.to_dict()
-    results = [name for name in wanted if name.startswith("gr_")]
-    pd.testing.assert_frame_equal(found[results], wanted[results].astype(found[results].dtypes))
+    computed = lazy.compute(scheduler=client)
+    assert computed.dtypes.to_dict() == lazy.dtypes.to_dict()
+    results = computed.filter(regex="^gr_")
+    expected = gr.classify(model, frame).filter(regex="^gr_")
+    pd.testing.assert_frame_equal(results, expected.astype(results.dtypes))
 
 
 @pytest.fixture
 def quarters(monkeypatch):
     monkeypatch.setattr(mosaic, "BLOCK", 128)
     with rasterio.open(IMAGERY) as raster:
-        bands, names = raster.read(), raster.descriptions
+        bands = raster.read()
+        names = raster.descriptions
     for top, bottom in ((0, 170), (170, 400)):
         for left, right in ((0, 230), (230, 400)):
             place = {"west": 10 * left, "south": 10 * (400 - bottom), "scale": (1e-4, 0)}
@@ -170,7 +210,7 @@ def test_granule_counts_are_those_of_every_cell(client):
         gr.Band("soil", write_raster("soil.tif", soils), categorical=True),
     ]
     cells = pd.DataFrame({"height": np.digitize(heights, [1, 3]).ravel(), "soil": soils.ravel()})
-    wanted = cells.assign(label=labels.ravel()).query("label > 0").value_counts().to_dict()
+    expected = cells.assign(label=labels.ravel()).query("label > 0").value_counts().to_dict()
     for scheduler in (None, client):
         table = gr.granule_counts("labels.tif", attributes, sample=500, scheduler=scheduler)
         values = (
@@ -178,7 +218,7 @@ def test_granule_counts_are_those_of_every_cell(client):
             table.columns["soil"].to_list(),
             table.decision.to_list(),
         )
-        assert dict(zip(zip(*values, strict=True), table.counts, strict=True)) == wanted
+        assert dict(zip(zip(*values, strict=True), table.counts, strict=True)) == expected
 
 
 def test_an_attribute_of_the_whole_layer_cannot_be_split():
@@ -190,10 +230,8 @@ def test_an_attribute_of_the_whole_layer_cannot_be_split():
 
 @pytest.mark.parametrize("nodata", [None, 0])
 def test_a_mosaics_gaps_are_nodata_and_an_overlap_shows_through(nodata):
-    model, dark = (
-        gr.fit(halves(), "cover", [gr.Raster("scene.tif")]),
-        np.full((2, 2), 100, "uint16"),
-    )
+    model = gr.fit(halves(), "cover", [gr.Raster("scene.tif")])
+    dark = np.full((2, 2), 100, "uint16")
     holed = np.array([[0, 900], [900, 900]], "uint16")
     for name, values, west in (("a", dark, 0), ("b", holed, 10), ("c", dark, 40)):
         write_raster(f"part_{name}.tif", values, west=west, nodata=nodata)

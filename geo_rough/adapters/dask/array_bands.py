@@ -1,9 +1,7 @@
-"""What an xarray object says of its bands, as the engine's `Dataset`."""
+"""The bands of an xarray object, with what their attributes say of names, nodata and scales."""
 
-from __future__ import annotations
-
-import threading
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,154 +9,184 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...errors import InputError
-from ...spatial.grid import Grid, Window
-from ...spatial.raster.datasets import Handles, Layout, StoredBand
-from ...spatial.raster.facts import Overrides
-from ...spatial.raster.fills import sampled_places
-from ...spatial.raster.stored import RasterFile
+from ...spatial.raster.datasets import StoredBand
+from .array_grid import AXES, is_grid_mapping
 from .cluster import optional
 
-current = threading.local()
-"""The `window` and the `arrays` of the block that this thread is working on."""
-AXES = (("y", "x"), ("lat", "lon"), ("latitude", "longitude"))
-_FINEST_STEP = 2**20
+_MAX_STEPS = 2**20
 """Beyond this, float32 cannot show whether a number is a whole multiple of a scale."""
+_STEP_TOLERANCE = 0.05
+_RIOXARRAY_VARIABLE = re.compile(r"band_(\d+|data)")
+"""The names that rioxarray makes up for a file's bands."""
+
+
+@dataclass(frozen=True)
+class Storage:
+    """How the values of an array's band stand for physical ones."""
+
+    band: StoredBand
+    maybe_scaled: bool
+    """Whether arithmetic may have applied its scale, and left the attribute behind."""
+
+    def stored_numbers(self, values: Array, raster_name: str) -> Array:
+        """Return some of the band's values as a file would store them.
+
+        Stored numbers are whole. Those that were scaled by hand are whole steps of the scale, and
+        are turned back, so that the scale is applied only once.
+        """
+        if not self.maybe_scaled:
+            return values
+        band = self.band
+        is_known = np.isfinite(values)
+        if not (values[is_known] % 1).any():
+            return values
+        steps = (values.astype(np.float64) - band.offset) / band.scale
+        whole = np.rint(steps)
+        is_off_step = (np.abs(steps - whole) > _STEP_TOLERANCE) | (np.abs(whole) > _MAX_STEPS)
+        if is_off_step[is_known & (values != 0) & (values != band.nodata)].any():
+            raise InputError(
+                f"{raster_name} has a scale_factor of {band.scale:g}, but its values are not "
+                "whole, so it may have been scaled already; apply any scale yourself, and remove "
+                "the attributes scale_factor, add_offset, scales and offsets"
+            )
+        return np.where(values == band.nodata, values, whole).astype(values.dtype)
 
 
 @dataclass(frozen=True, eq=False)
 class ArrayBand:
+    """One band of an array, or one variable of a Dataset."""
+
     data: Any
     """A DataArray of rows by columns."""
-    stored: StoredBand
-    maybe_scaled: bool
-    """Whether arithmetic may have applied its scale, and left the attribute behind."""
+    storage: Storage
+
+    @property
+    def name(self) -> str:
+        """The band's name, which may be empty."""
+        return self.storage.band.name
+
+    def changed(self, **changes: Any) -> "ArrayBand":
+        """Return the band with other values for some fields of its `StoredBand`."""
+        stored = replace(self.storage.band, **changes)
+        return replace(self, storage=replace(self.storage, band=stored))
 
 
 def bands_of(data: Any) -> list[ArrayBand]:
     """Return the bands of an array, or of a Dataset's variables, numbered from 1."""
     xarray = optional("xarray")
     if isinstance(data, xarray.Dataset):
-        bands = [
-            _changed(band, name=str(name) if each.size == band.data.size else band.stored.name)
-            for name, each in data.items()
-            if each.ndim > 1
-            for band in bands_of(each)
-        ]
-        return [_changed(band, number=number) for number, band in enumerate(bands, 1)]
-    data = data if isinstance(data, xarray.DataArray) else xarray.DataArray(data)
-    if data.ndim not in (2, 3):
-        raise InputError(f"an array has bands, rows and columns, not the shape {data.shape}")
-    for axes in AXES:
-        if set(axes) <= set(data.dims):
-            data = data.transpose(..., *axes)
-    layers = list(data) if data.ndim == 3 else [data]
-    axis = data.dims[0] if data.ndim == 3 else "band"
-    return [_band(layer, place, len(layers), axis) for place, layer in enumerate(layers)]
+        return _bands_of_dataset(data)
+    if isinstance(data, xarray.DataArray):
+        return _bands_of_array(data)
+    return _bands_of_array(xarray.DataArray(data))
 
 
-def _changed(band: ArrayBand, **changes: Any) -> ArrayBand:
-    return replace(band, stored=replace(band.stored, **changes))
+def check_one_grid(bands: Sequence[ArrayBand]) -> None:
+    """Raise an InputError unless all the bands have the same shape and coordinates."""
+    if len({band.data.shape for band in bands}) != 1:
+        raise InputError("the arrays differ in shape; put them on one grid first")
+    try:
+        optional("xarray").align(*(band.data for band in bands), join="exact", copy=False)
+    except ValueError:
+        raise InputError("the arrays differ in coordinates; put them on one grid first") from None
 
 
-def _band(layer: Any, place: int, count: int, axis: str) -> ArrayBand:
-    label = layer[axis].item() if axis in layer.coords and not layer[axis].ndim else None
-
-    def attribute(*keys: str) -> Any:
-        """rioxarray lists a value for each band of the file, and selecting bands keeps the list."""
-        value = next((layer.attrs[key] for key in keys if key in layer.attrs), None)
-        if not isinstance(value, list | tuple | np.ndarray):
-            return value
-        if isinstance(label, int) and "spatial_ref" in layer.coords and 0 < label <= len(value):
-            return value[label - 1]
-        return value[place] if len(value) == count else None
-
-    # A single long_name describes the whole array, and no one band of it.
-    listed = not isinstance(layer.attrs.get("long_name"), str)
-    name = label if isinstance(label, str) else attribute("long_name") if listed else None
-    nodata = attribute("_FillValue", "nodata", "missing_value", "nodatavals")
-    stored = StoredBand(
-        number=place + 1,
-        name=str(name or "").strip(),
-        unit=str(attribute("units") or ""),
-        dtype=layer.dtype.name,
-        nodata=None if nodata is None else float(nodata),
-        scale=float(attribute("scales", "scale_factor") or 1),
-        offset=float(attribute("offsets", "add_offset") or 0),
+def _bands_of_dataset(dataset: Any) -> list[ArrayBand]:
+    # Unless it is asked otherwise, xarray reads netCDF's CRS and cell edges as data variables.
+    cell_edges = [axis.attrs.get("bounds") for axis in dataset.coords.values()]
+    dataset = dataset.set_coords(
+        [name for name, array in dataset.items() if is_grid_mapping(array) or name in cell_edges]
     )
-    is_scaled = (stored.scale, stored.offset) != (1, 0)
-    # Arithmetic drops the encoding, which says where an array was read from.
-    maybe_scaled = is_scaled and layer.dtype.kind == "f" and "source" not in layer.encoding
-    return ArrayBand(layer, stored, maybe_scaled)
+    bands = []
+    for name, array in dataset.items():
+        if array.ndim < 2:
+            continue
+        if "crs" in dataset.attrs and "crs" not in array.attrs:
+            array = array.assign_attrs(crs=dataset.attrs["crs"])
+        bands += _bands_of_variable(str(name), array)
+    if not bands:
+        raise InputError("the Dataset has no variable with rows and columns")
+    return [band.changed(number=number) for number, band in enumerate(bands, 1)]
+
+
+def _bands_of_variable(name: str, array: Any) -> list[ArrayBand]:
+    """Return a variable's bands. A lone one takes the variable's name, unless that is made up."""
+    bands = _bands_of_array(array)
+    if len(bands) > 1 or (bands[0].name and _RIOXARRAY_VARIABLE.fullmatch(name)):
+        return bands
+    return [bands[0].changed(name=name)]
+
+
+def _bands_of_array(array: Any) -> list[ArrayBand]:
+    if array.ndim not in (2, 3) or not array.size:
+        raise InputError(f"an array has bands, rows and columns, not the shape {array.shape}")
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"an array must hold real numbers, not {array.dtype}")
+    for axes in AXES:
+        if set(axes) <= set(array.dims):
+            array = array.transpose(..., *axes)
+    if array.ndim == 2:
+        return [_BandAttributes(array, "band", place=0, count=1).band()]
+    return [
+        _BandAttributes(layer, array.dims[0], place, len(array)).band()
+        for place, layer in enumerate(array)
+    ]
 
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
-    """A raster whose cells are those of the block that this thread is working on."""
+class _BandAttributes:
+    """The attributes of one layer, which lies at `place` among `count` along its array's `axis`."""
 
-    name: str
-    grid: Grid
-    stored: Sequence[StoredBand]
-    maybe_scaled: Sequence[bool]
-    sampled: Sequence[Any]
-    """Some rows of each band. Those of a Dask array are computed only if they are needed."""
-    alpha: str | None
+    layer: Any
+    axis: str
+    place: int
+    count: int
 
-    @staticmethod
-    def of(name: str, grid: Grid, bands: Sequence[ArrayBand], trained_bands: int) -> Blocks:
-        """An array has no tag for alpha. It shows as one more band than the model knows."""
-        stored = [band.stored for band in bands]
-        is_alpha = len(stored) == trained_bands + 1 and len(stored) in (2, 4)
-        is_alpha = is_alpha and trained_bands > 0 and stored[-1].name.casefold() in ("", "alpha")
-        if is_alpha:
-            stored[-1] = replace(stored[-1], tagged_alpha=True)
-        rows, cols = sampled_places(grid, len(bands))
-        sampled = [band.data.data[rows][:, cols] for band in bands]
-        scaled = [band.maybe_scaled for band in bands]
-        return Blocks(name, grid, stored, scaled, sampled, "mask" if is_alpha else None)
+    def band(self) -> ArrayBand:
+        layer = self.layer
+        if layer.dtype.kind == "b":
+            # The result of a comparison keeps the scale and nodata of what was compared.
+            stored = StoredBand(number=self.place + 1, name=self._name(), dtype="uint8")
+            return ArrayBand(layer.astype("uint8"), Storage(stored, maybe_scaled=False))
+        nodata = self._first_of("_FillValue", "nodata", "missing_value", "nodatavals")
+        stored = StoredBand(
+            number=self.place + 1,
+            name=self._name(),
+            unit=str(self._first_of("units") or ""),
+            dtype=layer.dtype.name,
+            nodata=None if nodata is None else float(nodata),
+            scale=float(self._first_of("scales", "scale_factor") or 1),
+            offset=float(self._first_of("offsets", "add_offset") or 0),
+        )
+        has_scale = stored.scale != 1 or stored.offset != 0
+        # Arithmetic drops the encoding, which says where an array was read from.
+        maybe_scaled = has_scale and layer.dtype.kind == "f" and "source" not in layer.encoding
+        return ArrayBand(layer, Storage(stored, maybe_scaled))
 
-    def as_raster(self) -> RasterFile:
-        handles = Handles(self, lambda: self)
-        return RasterFile(self.name, handles, Overrides(alpha=self.alpha), sample=self._sample)
+    def _label(self) -> object:
+        """Return the layer's coordinate along the axis of bands, if it has one."""
+        if self.axis not in self.layer.coords or self.layer[self.axis].ndim:
+            return None
+        return self.layer[self.axis].item()
 
-    def _sample(self) -> list[Array]:
-        arrays = optional("dask").compute(*self.sampled)
-        return [self._as_stored(index, np.asarray(each)) for index, each in enumerate(arrays)]
+    def _name(self) -> str:
+        label = self._label()
+        if isinstance(label, str):
+            return label.strip()
+        if self.count > 1 and isinstance(self.layer.attrs.get("long_name"), str):
+            # A single long_name describes the whole array, and no one band of it.
+            return ""
+        return str(self._first_of("long_name") or "").strip()
 
-    def layout(self) -> Layout:
-        return Layout(self.grid, self.stored)
-
-    def tags(self, domain: str = "", band: int = 0) -> Mapping[str, str]:
-        return {}
-
-    def as_vrt(self) -> str:
-        return "<VRTDataset/>"
-
-    def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:
-        place = window.within(current.window)
-        arrays = current.arrays[self.name]
-        return [self._as_stored(band - 1, arrays[band - 1][place]) for band in bands]
-
-    def read_mask(self, band: int, window: Window) -> Array:
-        return np.ones(window.shape, np.uint8)
-
-    def close(self) -> None:
-        """The array is the caller's."""
-
-    def _as_stored(self, index: int, values: Array) -> Array:
-        """Stored numbers are whole. Those that were scaled by hand are whole steps of the scale."""
-        if not self.maybe_scaled[index]:
-            return values
-        band = self.stored[index]
-        known = np.isfinite(values)
-        if not (values[known] % 1).any():
-            return values
-        steps = (values.astype(np.float64) - band.offset) / band.scale
-        whole = np.rint(steps)
-        odd = (np.abs(steps - whole) > 0.05) | (np.abs(whole) > _FINEST_STEP)
-        if odd[known & (values != 0) & (values != band.nodata)].any():
-            raise InputError(
-                f"{self.name} has a scale_factor of {band.scale:g}, but its values are not whole, "
-                "so it may have been scaled already; apply any scale yourself, and remove the "
-                "attributes scale_factor, add_offset, scales and offsets"
-            )
-        return np.where(values == band.nodata, values, whole).astype(values.dtype)
+    def _first_of(self, *keys: str) -> Any:
+        """Return this band's value of the first of some attributes that the layer has."""
+        attributes = self.layer.attrs
+        value = next((attributes[key] for key in keys if key in attributes), None)
+        if not isinstance(value, list | tuple | np.ndarray):
+            return value
+        # rioxarray lists a value for each band of the file, and selecting bands keeps the list.
+        label = self._label()
+        is_from_rioxarray = "spatial_ref" in self.layer.coords
+        if is_from_rioxarray and isinstance(label, int) and 0 < label <= len(value):
+            return value[label - 1]
+        return value[self.place] if len(value) == self.count else None

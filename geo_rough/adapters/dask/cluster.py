@@ -4,6 +4,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
 from threading import Lock
 from typing import Any
@@ -12,12 +13,14 @@ from ...errors import InputError, silenced
 from ...workflow.spreading import Builder, Spread
 from ..backend import GeoBackend
 
-_CONNECT_SECONDS, _TILES_A_THREAD = 10, 2
+_CONNECT_SECONDS = 10
+_TILES_PER_THREAD = 2
 _built: dict[str, Callable[[Any], Any]] = {}
 _building = Lock()
 
 
 def optional(module: str) -> Any:
+    """Return a module of the `dask` extra, or raise an InputError that says how to install it."""
     try:
         return import_module(module)
     except ImportError:
@@ -25,10 +28,11 @@ def optional(module: str) -> Any:
 
 
 class Remote:
-    """A tile function that each worker builds once. It keeps only the latest job's."""
+    """A tile function that each worker builds once. A worker keeps only the latest job's."""
 
     def __init__(self, build: Builder) -> None:
-        self._build, self._token = build, uuid.uuid4().hex
+        self._build = build
+        self._token = uuid.uuid4().hex
 
     def __call__(self, item: Any) -> Any:
         # The client has built the same function, and has shown its warnings.
@@ -36,7 +40,7 @@ class Remote:
             with _building:
                 if self._token not in _built:
                     _built.clear()
-                    _built[self._token] = self._build(GeoBackend(lasting=True))
+                    _built[self._token] = self._build(GeoBackend(persistent=True))
                 work = _built[self._token]
             return work(item)
 
@@ -50,7 +54,13 @@ def _call(remote: Remote, item: Any) -> Any:
 
 @contextmanager
 def cluster(scheduler: Any) -> Iterator[Spread | None]:
-    """From a scheduler's address, or a `distributed.Client`. None stays None."""
+    """Yield the function that spreads tiles over a cluster, or None if there is no scheduler.
+
+    Parameters
+    ----------
+    scheduler : str, distributed.Client or None
+        A scheduler's address is connected to, and left again when the context ends.
+    """
     if scheduler is None:
         yield None
         return
@@ -63,18 +73,22 @@ def cluster(scheduler: Any) -> Iterator[Spread | None]:
                 client = stack.enter_context(distributed.Client(scheduler, **options))
             except (OSError, ValueError) as error:
                 raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from None
-        yield lambda build, items: _spread(client, build, items)
+        yield partial(_spread, client)
 
 
 def _spread(client: Any, build: Builder, items: Sequence[Any]) -> Iterator[Any]:
-    """Few results wait at a time, which bounds memory. Dask redoes the tiles of a lost worker."""
+    """Yield the items' results in order. Few wait at a time, which bounds memory.
+
+    Dask redoes the tiles of a lost worker.
+    """
     # Unlike scattered data, a task's result is made again if its worker is lost.
-    remote, waiting = client.submit(Remote, build, pure=False), deque[Any]()
-    ahead = _TILES_A_THREAD * max(sum(client.nthreads().values()), 1)
+    remote = client.submit(Remote, build, pure=False)
+    threads = max(sum(client.nthreads().values()), 1)
+    waiting: deque[Any] = deque()
     try:
         for item in items:
             waiting.append(client.submit(_call, remote, item, pure=False))
-            if len(waiting) > ahead:
+            if len(waiting) > _TILES_PER_THREAD * threads:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
