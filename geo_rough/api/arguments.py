@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
 from ..core.binning.methods import Bins
-from ..core.column import Category, spell
-from ..core.learn.settings import USER_SETTINGS, Kinds, Method, Settings
+from ..core.column import Category
+from ..core.learn.settings import Kinds, Method, Settings
 from ..errors import InputError
+from ..options import request_from
 from ..spatial.kinds import Attribute, Field
 from ..workflow.model.file import load_model
 from ..workflow.model.model import Model
 from ..workflow.model.rebind import Rebinding
-from ..workflow.table.presence import presence_from
 from ..workflow.table.request import Per, Training
 
 ModelOrPath: TypeAlias = Model | str | os.PathLike[str]
@@ -62,7 +62,7 @@ class RebindOptions(TypedDict, total=False):
 
 def rebinding_of(options: Mapping[str, Any]) -> Rebinding:
     sources = {name: lasting(data) for name, data in (options.get("sources") or {}).items()}
-    return Rebinding(sources, (), options.get("fields") or {}, several(options.get("keep", ())))
+    return request_from(Rebinding, options, sources=sources)
 
 
 def model_in(model: ModelOrPath) -> Model:
@@ -70,7 +70,7 @@ def model_in(model: ModelOrPath) -> Model:
 
 
 def settings_of(options: Mapping[str, Any]) -> Settings:
-    return Settings(**{name: options[name] for name in USER_SETTINGS if name in options})
+    return request_from(Settings, options)
 
 
 def targets_in(target: object) -> list[str]:
@@ -78,13 +78,6 @@ def targets_in(target: object) -> list[str]:
     if isinstance(target, list | tuple):
         return list(map(str, target))
     return [] if target is None else [str(target)]
-
-
-def as_bins(choice: Bins | Sequence[float] | str) -> Bins:
-    """Bins, from a list of breaks or the name of a method too."""
-    if isinstance(choice, Bins):
-        return choice
-    return Bins(method=choice) if isinstance(choice, str) else Bins(tuple(choice))
 
 
 def lasting(data: Any) -> Any:
@@ -113,24 +106,15 @@ def training_of(
         raise InputError(
             f"an attribute is a field's name or a kind such as gr.Raster(...), not {strays[0]}"
         )
-    given: dict[str, Any] = {
-        k: v
-        for k, v in options.items()
-        if k not in (*USER_SETTINGS, "presence", "background", "exclusion")
-    }
-    return Training(
-        lasting(training),
-        targets_in(target),
-        [
+    return request_from(
+        Training,
+        options,
+        layer=lasting(training),
+        target=targets_in(target),
+        attributes=[
             replace(each, **{key: lasting(data) for key, data in each.sources.items()})
             for each in wanted
         ],
-        exclude=several(given.pop("exclude", ())),
-        categorical=several(given.pop("categorical", ())),
-        bins={name: as_bins(choice) for name, choice in given.pop("breaks", {}).items()},
-        sources={name: lasting(data) for name, data in given.pop("sources", {}).items()},
-        order=list(map(spell, given.pop("order", ()))),
-        presence=presence_from(options),
+        sources={name: lasting(data) for name, data in (options.get("sources") or {}).items()},
         needs_target=needs_target,
-        **given,
     )

@@ -9,19 +9,21 @@ from typing import Any, Unpack
 from ..adapters.backend import GeoBackend
 from ..core.column import Category
 from ..core.rules.parse import read_sentences
-from ..errors import InputError
-from ..names import listing
+from ..options import request_from
 from ..present.pages import assessment_html
 from ..progress import SILENT, Progress
 from ..workflow.assess import result as assessment
 from ..workflow.assess.against_reference import Reference
 from ..workflow.assess.folds import FOLDS
-from ..workflow.assess.jobs import check_against, cross_check
+from ..workflow.assess.jobs import (
+    CrossValidation,
+    ReferenceCheck,
+    assess_job,
+    check_assessment_options,
+)
 from ..workflow.assess.validate import Validation
-from ..workflow.change import Change, ChangeResult, model_change
-from ..workflow.classify.why import Place, Why
-from ..workflow.classify.why import why as why_there
-from ..workflow.model import model
+from ..workflow.change import Change, ChangeResult, change_job
+from ..workflow.classify.why import Place, Why, why_job
 from ..workflow.model.recount import recount as recount_rules
 from ..workflow.model.rule_files import sentences_in
 from .arguments import (
@@ -76,24 +78,24 @@ def assess(
     **options: Unpack[AssessOptions],
 ) -> Assessment:
     """Cross-validate training data, or check a model or a finished map against a `reference`."""
+    values = {**locals(), **options}
+    check_assessment_options(values, has_reference=reference is not None)
+    request: CrossValidation | ReferenceCheck
+    if reference is None:
+        training = training_of(subject, target, attributes, options)
+        request = CrossValidation(training, settings_of(options), request_from(Validation, values))
+    else:
+        against = request_from(
+            Reference,
+            values,
+            layer=lasting(reference),
+            target=targets_in(target),
+            mask=lasting(options.get("mask")),
+            rebinding=rebinding_of(options),
+        )
+        request = ReferenceCheck(lasting(subject), against)
     with GeoBackend() as backend:
-        if reference is None:
-            if isinstance(subject, model.Model) or probability_sample:
-                raise InputError("give the reference layer, or to cross-validate the training data")
-            training, asked = (
-                training_of(subject, target, attributes, options),
-                Validation(folds, block_size, score, sweep),
-            )
-            found = cross_check(backend, training, settings_of(options), asked, report, progress)
-        else:
-            if stray := set(options) - {"mask", *RebindOptions.__annotations__}:
-                raise InputError(f"{listing(sorted(stray))} is for training, not for a reference")
-            against = Reference(
-                *(lasting(reference), targets_in(target), probability_sample, score),
-                lasting(options.get("mask")),
-                rebinding_of(options),
-            )
-            found = check_against(backend, lasting(subject), against, report, progress)
+        found = assess_job(backend, request, report, progress)
     return dressed(Assessment, found)
 
 
@@ -110,9 +112,9 @@ def why(
     **options: Unpack[RebindOptions],
 ) -> Why:
     """The values at a coordinate or of a feature, its deciding rule, and the others that match."""
-    place = Place(layer, at, crs, where, row, rebinding_of(options), lasting(grid), cell_size)
+    place = Place(layer, rebinding_of(options), at, crs, where, row, lasting(grid), cell_size)
     with GeoBackend() as backend:
-        return why_there(backend, model_in(model), place)
+        return why_job(backend, model_in(model), place)
 
 
 def recount(
@@ -149,7 +151,9 @@ def change(
 ) -> ChangeResult:
     """Rules for each transition between two maps, and maps of where each may come next."""
     drivers = training_of(after, None, attributes, options)
-    asked = Change(lasting(before), drivers, output, lasting(check), class_names or {})
+    asked = Change(
+        lasting(before), drivers, output, check=lasting(check), class_names=dict(class_names or {})
+    )
     with GeoBackend() as backend:
-        found = model_change(backend, asked, settings_of(options), progress)
+        found = change_job(backend, asked, settings_of(options), progress)
     return dressed(ChangeResult, found, model=Model.of(found.model))

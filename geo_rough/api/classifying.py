@@ -13,16 +13,17 @@ from ..core.binning.methods import Bins
 from ..core.column import Category
 from ..errors import InputError
 from ..names import listing
+from ..options import request_from
 from ..progress import SILENT, Progress
 from ..spatial.kinds.base import VectorAttribute
+from ..workflow.classify.job import classify_job
 from ..workflow.classify.layer import classify_layer
-from ..workflow.classify.mosaic import classify_mosaic
-from ..workflow.classify.raster import classify_raster
+from ..workflow.classify.mosaic import mosaic_job
 from ..workflow.classify.request import Classification
 from ..workflow.classify.result import Result
 from ..workflow.classify.tiler import portable
 from ..workflow.model.model import Model
-from .arguments import ModelOrPath, RebindOptions, as_bins, lasting, model_in, rebinding_of
+from .arguments import ModelOrPath, RebindOptions, lasting, model_in, rebinding_of
 from .facades import with_fields
 
 
@@ -44,13 +45,8 @@ class ClassifyOptions(RebindOptions, TypedDict, total=False):
 
 
 def _job(options: Mapping[str, Any], **more: Any) -> Classification:
-    given = {k: v for k, v in options.items() if k not in RebindOptions.__annotations__}
-    if isinstance(outputs := given.get("outputs"), str):
-        given["outputs"] = outputs.split(",")
-    if given.get("zones") is not None:
-        given["zones"] = as_bins(given["zones"])
-    given |= {key: lasting(given.get(key)) for key in ("mask", "grid")}
-    return Classification(rebinding=rebinding_of(options), **given, **more)
+    data = {key: lasting(options.get(key)) for key in ("mask", "grid")}
+    return request_from(Classification, options, rebinding=rebinding_of(options), **data, **more)
 
 
 def classify(
@@ -78,21 +74,17 @@ def classify(
     job = _job(options, layer=layer, output=output)
     if hasattr(layer, "map_partitions"):
         return _classify_partitions(fitted, layer, job)
-    if layer is not None and scheduler is not None:
-        raise InputError("a scheduler shares out a grid's tiles; give a layer as a Dask frame")
     with GeoBackend() as backend, cluster(scheduler) as spread:
-        if layer is None:
-            return classify_raster(backend, fitted, job, progress, spread)
-        done = classify_layer(backend, fitted, job, progress)
-    return with_fields(layer, done.layer, done.fields)
+        result = classify_job(backend, fitted, job, progress, spread)
+    return with_fields(layer, result.copy.layer, result.copy.fields) if result.copy else result
 
 
 def _partition(model: Model, job: Classification, empty: Any, frame: Any) -> Any:
     if not len(frame):
         return empty
     with GeoBackend() as backend:
-        done = classify_layer(backend, model, replace(job, layer=frame))
-    return with_fields(frame, done.layer, done.fields).astype(empty.dtypes.to_dict())
+        done = classify_layer(backend, model, replace(job, layer=frame)).copy
+    return with_fields(frame, None, done.fields if done else {}).astype(empty.dtypes.to_dict())
 
 
 def _classify_partitions(model: Model, frame: Any, job: Classification) -> Any:
@@ -126,4 +118,4 @@ def mosaic(
     paths = [rasters] if isinstance(rasters, str | os.PathLike) else rasters
     with GeoBackend() as backend, cluster(scheduler) as spread:
         job = _job(options, output=output)
-        return classify_mosaic(backend, model_in(model), paths, job, source, progress, spread)
+        return mosaic_job(backend, model_in(model), paths, job, source, progress, spread)

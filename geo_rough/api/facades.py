@@ -29,11 +29,12 @@ from ..spatial.filters import field_of
 from ..spatial.sources import as_layer
 from ..workflow.model import model
 from ..workflow.model.file import save_model
+from ..workflow.option_text import as_bins
 from ..workflow.table.build import TrainingTable
 from ..workflow.table.field_checks import RESULT_FIELDS
 from ..workflow.table.labels import read_labels
 from ..workflow.table.write import write_table
-from .arguments import Target, as_bins, targets_in
+from .arguments import Target, targets_in
 
 Facade = TypeVar("Facade")
 _SHOWN_ROWS, _SHOWN_RULES = 10, 200

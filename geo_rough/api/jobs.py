@@ -14,8 +14,7 @@ from ..progress import SILENT, Progress
 from ..workflow.analyze.summary import granular
 from ..workflow.model.file import load_model
 from ..workflow.model.fit import fit as fit_model
-from ..workflow.pipeline import RecipeResult, run_recipe
-from ..workflow.recipe import read_recipe
+from ..workflow.pipeline import RecipeResult, run_job
 from ..workflow.table.build import tabulate
 from ..workflow.table.census import census
 from .arguments import Attributes, FitOptions, TableOptions, Target, settings_of, training_of
@@ -88,8 +87,8 @@ def run(
 ) -> RecipeResult:
     """The whole job of a recipe. It gives the `model`, the `result` and the `assessment`."""
     with GeoBackend() as backend:
-        finished = run_recipe(
-            backend, read_recipe(Path(recipe)), None if folder is None else Path(folder), progress
+        finished = run_job(
+            backend, Path(recipe), None if folder is None else Path(folder), progress
         )
     assessment = finished.assessment and dressed(Assessment, finished.assessment)
     return replace(finished, model=Model.of(finished.model), assessment=assessment)

@@ -10,6 +10,7 @@ from ..core.column import Category
 from ..core.predict import infer as inference
 from ..core.predict.infer import Facts
 from ..core.rules.rule import RuleSet
+from ..options import request_from
 from ..present.analysis_text import answer_data, answer_text
 from ..present.summaries import printable
 from ..progress import SILENT, Progress
@@ -19,7 +20,7 @@ from ..workflow.analyze.summary import Analysis, Questions
 from ..workflow.analyze.summary import analyze as analyze_table
 from ..workflow.model.model import Model
 from ..workflow.table.build import tabulate
-from .arguments import Attributes, TableOptions, Target, several, training_of
+from .arguments import Attributes, TableOptions, Target, training_of
 from .facades import dressed, with_fields
 from .jobs import load
 
@@ -40,7 +41,7 @@ def analyze(
     **options: Unpack[TableOptions],
 ) -> Analysis | OrderedAnalysis:
     """Dependency, core, reducts and each class's approximations. Quantities are cut into bins."""
-    asked = Questions(beta, all_reducts, best, costs or {}, wang_bian, several(gain), several(cost))
+    asked = request_from(Questions, locals())
     wanted = training_of(training, target, attributes, options, needs_target=False)
     with GeoBackend() as backend:
         return analyze_table(tabulate(backend, wanted, progress), asked, progress)

@@ -10,18 +10,18 @@ import click
 from .. import __version__
 
 _COMMANDS = {
-    "run": ("commands", "Do the whole job of a recipe."),
-    "table": ("commands", "Write a knowledge table."),
-    "fit": ("commands", "Reduce the attributes and learn rules."),
-    "rules": ("commands", "Print or export a model's rules."),
-    "classify": ("commands", "Classify a layer or a grid."),
-    "mosaic": ("commands", "Classify many rasters as one scene."),
-    "assess": ("assessing", "Cross-validate, or check against a reference."),
-    "why": ("assessing", "Explain the class of one place."),
-    "recount": ("assessing", "Make a model of edited rules."),
-    "change": ("assessing", "Model land-use change between two maps."),
-    "analyze": ("theory", "Find the core, reducts and approximations."),
-    "infer": ("theory", "Decide from incomplete facts."),
+    "run": ("fit", "Do the whole job of a recipe."),
+    "table": ("fit", "Write a knowledge table."),
+    "fit": ("fit", "Reduce the attributes and learn rules."),
+    "rules": ("fit", "Print or export a model's rules."),
+    "classify": ("classify", "Classify a layer or a grid."),
+    "mosaic": ("classify", "Classify many rasters as one scene."),
+    "assess": ("assess", "Cross-validate, or check against a reference."),
+    "why": ("classify", "Explain the class of one place."),
+    "recount": ("fit", "Make a model of edited rules."),
+    "change": ("assess", "Model land-use change between two maps."),
+    "analyze": ("analyze", "Find the core, reducts and approximations."),
+    "infer": ("analyze", "Decide from incomplete facts."),
 }
 
 

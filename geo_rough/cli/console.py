@@ -12,18 +12,12 @@ from tqdm import tqdm
 from ..adapters.backend import GeoBackend
 from ..errors import DataNote, DataWarning, GeoRoughError
 from ..progress import Progress
-from ..spelling import Spelling, spelled_by
-
-_IRREGULAR = {
-    "layer": "LAYER",
-    "sources": "--source NAME=PATH",
-    "fields": "--field NAME=OTHER",
-    "class_names": "--class-name CODE=NAME",
-}
+from ..spelling import spelled_by
+from .options import Flags
 
 
 class Bars(Progress):
-    """One bar at a time, shown only on a terminal."""
+    """Shows one bar at a time, and only on a terminal."""
 
     def __init__(self) -> None:
         self._stage = ""
@@ -33,29 +27,27 @@ class Bars(Progress):
         if stage != self._stage:
             self.close()
             layout = "{desc:<22}{percentage:3.0f}% |{bar}| {elapsed}<{remaining}"
-            self._stage, self._bar = (
-                stage,
-                tqdm(desc=stage, total=1, leave=False, disable=None, bar_format=layout, miniters=0),
+            self._stage = stage
+            self._bar = tqdm(
+                desc=stage, total=1, leave=False, disable=None, bar_format=layout, miniters=0
             )
         self._bar.update(fraction - self._bar.n)
 
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
-        self._stage, self._bar = "", None
-
-
-class Flags(Spelling):
-    """Options as the command line has them."""
-
-    def option(self, key: str) -> str:
-        return _IRREGULAR.get(key, "--" + key.replace("_", "-"))
+        self._stage = ""
+        self._bar = None
 
 
 @contextmanager
-def job_context() -> Iterator[tuple[GeoBackend, Progress]]:
-    """A job's backend and progress. Bad input ends it with one line, and no traceback."""
-    bars, shown = Bars(), set()
+def job_context(*inputs: object) -> Iterator[tuple[GeoBackend, Progress]]:
+    """Give a job its backend and progress. Bad input ends it with one line, and no traceback.
+
+    `inputs` are files that the command reads itself, which no output may replace.
+    """
+    bars = Bars()
+    shown = set()
 
     def show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
         if str(message) not in shown:
@@ -66,6 +58,7 @@ def job_context() -> Iterator[tuple[GeoBackend, Progress]]:
         warnings.showwarning = show_warning
         try:
             with spelled_by(Flags()), GeoBackend() as backend:
+                backend.protect(inputs)
                 yield backend, bars
         except (GeoRoughError, PermissionError) as error:
             raise click.ClickException(" ".join(str(error).splitlines())) from None

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,11 @@ from ..core.learn.settings import Settings
 from ..core.metrics import auc
 from ..core.predict.classifier import Classifier
 from ..core.predict.score import STEPS
+from ..core.rules.format import rules_text
 from ..core.rules.rule import CategoryScale
 from ..errors import InputError
 from ..names import listing
+from ..options import check_options, option, options_of, refuse_given
 from ..present.summaries import percent, summary_text, table_text, without_nan
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend, RasterData
@@ -33,30 +35,58 @@ from ..spelling import option_name
 from ..threads import map_threads
 from .assess.folds import make_folds
 from .assess.predictions import Predictions, cross_validate
+from .model.file import save_model
 from .model.fit import fit
 from .model.map_grid import map_cells
 from .model.model import Model
 from .model.rebind import Binding, Rebinding, rebind
 from .model.retabulate import retabulate
+from .option_text import names_by_code
+from .output.checks import check_output
 from .output.contents import score_style
 from .output.rasters import MapCells, map_target, write_maps
+from .output.staging import write_text
 from .table.build import TrainingTable, tabulate
 from .table.cells import LabelRaster
 from .table.request import Training
 
 BEFORE = "before"
+LEARNER_OPTIONS = ("beta", "min_support", "max_rules")
+"""The options of `Settings` that have an effect on rules of change."""
+NOT_FOR_DRIVERS = ("names", "per", "order", "presence", "background", "exclusion")
+"""The options of `Training` that mean nothing for two maps."""
 _FEWEST_CELLS, _MAX_TRANSITIONS, _MAX_DISTANCES = 20, 20, 10
 
 
 @dataclass(frozen=True)
 class Change:
+    """Two maps, what may drive the change between them, and where the results go."""
+
     before: object
     drivers: Training
     """Its layer is the later map, and its attributes are the drivers."""
     output: object
-    check: object = None
-    """A third map, of a still later date."""
-    names: Mapping[Category, str] = field(default_factory=dict)
+    """The map of potential."""
+    rules_file: Path | None = None
+    model_file: Path | None = None
+
+    check: Any = option(
+        None,
+        "A third map, to judge by",
+        "A map of a still later date, to judge by.",
+        metavar="MAP",
+        is_data=True,
+    )
+    class_names: dict[Category, str] = option(
+        {},
+        "Names of the classes",
+        "A name for a class's code, in the rules and the maps.",
+        metavar="CODE=NAME",
+        parse=names_by_code,
+    )
+
+    def __post_init__(self) -> None:
+        check_options(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,7 +118,7 @@ def _shared_legend(earlier: Classes, later: Classes, asked: Change) -> Classes:
     """Return the classes in whose codes both maps are read. With none, they share their codes."""
     if any(position is not None for position in earlier.positions_in(later)):
         return later.distinct()[0]
-    if not asked.names and ((earlier and later) or earlier.numbered or later.numbered):
+    if not asked.class_names and ((earlier and later) or earlier.numbered or later.numbered):
         raise InputError(
             f"the maps have other legends: the earlier has {listing(earlier.names) or 'no names'}, "
             f"and the later {listing(later.names) or 'no names'}; if a code means the same in "
@@ -111,7 +141,7 @@ def _training(backend: Backend, asked: Change, progress: Progress) -> tuple[Trai
     later = classes_of(without_unclassified(after))
     legend = _shared_legend(classes_of(without_unclassified(before)), later, asked)
     before = in_codes_of(before, legend, after.name)
-    names = {**later.name_of, **classes_of(before).name_of, **asked.names}
+    names = {**later.name_of, **classes_of(before).name_of, **asked.class_names}
     cells = _cells_by_class(backend, before, progress)
     # The later map would have no distance to a class that is gone.
     remaining = _cells_by_class(backend, in_codes_of(after, legend, after.name), progress)
@@ -269,21 +299,28 @@ def _observed(third: TrainingTable, model: Model) -> Array:
     return np.asarray(np.array(recode)[third.table.outcomes()])
 
 
-def model_change(
+def _refuse_misplaced(drivers: Training, settings: Settings) -> None:
+    reason = "has no meaning for a model of change; leave it out"
+    refuse_given(options_of(Training), {key: vars(drivers)[key] for key in NOT_FOR_DRIVERS}, reason)
+    others = {key: value for key, value in vars(settings).items() if key not in LEARNER_OPTIONS}
+    refuse_given(options_of(Settings), others, reason)
+
+
+def change_job(
     backend: Backend, asked: Change, settings: Settings, progress: Progress = SILENT
 ) -> ChangeResult:
-    """The potentials are for the time after the later map."""
-    if settings.ensemble or settings.method != "covering" or settings.gain or settings.cost:
-        raise InputError(
-            "change learns one list of rules: it takes no ensemble, method or criteria"
-        )
+    """Learn the rules of change, judge them, and map the potential after the later map."""
+    _refuse_misplaced(asked.drivers, settings)
     map_target(asked.output)
+    files = [path for path in (asked.rules_file, asked.model_file) if path]
+    for path in files:
+        check_output(path, (), ())
     rows, legend = _training(backend, asked, progress)
     settings = replace(settings, given=BEFORE, balance=True)
     rates = _rates(rows)
     model = _with_legend(fit(rows, settings, progress), rows, legend)
     onward = rebind(
-        backend, model, Rebinding({BEFORE: asked.drivers.layer}, keep=list(model.sources))
+        backend, model, Rebinding(sources={BEFORE: asked.drivers.layer}, keep=tuple(model.sources))
     )
     classes, ends = model.rules.classes, sorted({end for _, end in rates})
     if asked.check is None:
@@ -301,5 +338,11 @@ def model_change(
     before = _before(classes, tested.columns)
     judged = _judged(found, before, rates, model.rules.legend.titles)
     tops = {(start, end): _ramp_top(found.scores[end][before == start]) for start, end in rates}
+    for path in files:
+        check_output(path, (), backend.inputs())
     paths = _write_potential(backend, model, onward, asked, tops, progress)
+    if asked.rules_file:
+        write_text(asked.rules_file, rules_text(model.rules) + "\n")
+    if asked.model_file:
+        save_model(model, asked.model_file)
     return ChangeResult(model, method, **judged, paths=paths)

@@ -1,90 +1,57 @@
 """A whole job in one TOML file. docs/recipes.md describes the format."""
 
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.column import Category, spell
-from ..core.learn.settings import USER_SETTINGS, Kinds, Method, Settings
+from ..core.learn.settings import Settings
 from ..errors import InputError
+from ..names import find_name
+from ..options import Option, options_of, request_from
 from ..paths import FileReference, read_text
-from ..schema import build
+from ..schema import build, convert
 from ..spatial.kinds import Attribute, Field
-from .assess.folds import FOLDS
+from ..spelling import Spelling, spelled_by
 from .assess.validate import Validation
+from .classify.request import Classification
 from .model.file import attribute_from
-from .table.cells import SAMPLE
-from .table.presence import presence_from
-from .table.request import Per, Training
+from .model.rebind import Rebinding
+from .table.request import Training
 
 VERSION = 1
 _MAX_BYTES = 1 << 20
+_ALSO_OF_AN_ATTRIBUTE = ("categorical", "method", "breaks")
 
 
 @dataclass(frozen=True)
-class ClassifyStep:
-    output: str | None = None
-    layer: str | None = None
-    outputs: tuple[str, ...] = ()
-    mask: str | None = None
-    grid: str | None = None
-    cell_size: float | None = None
-    fill_gaps: bool = False
-    partial: bool = True
-    cog: bool = False
-    sources: dict[str, str] = field(default_factory=dict)
-    fields: dict[str, str] = field(default_factory=dict)
-    keep: tuple[str, ...] = ()
-    majority: int | None = None
-    score: Category | None = None
-    zones: tuple[float, ...] | str = ()
+class _OwnKeys:
+    """The keys at the top of a recipe that are no request's options."""
 
-
-@dataclass(frozen=True)
-class _Written:
     training: str
     version: int = VERSION
     target: tuple[str, ...] = ()
-    names: str | None = None
     fields: tuple[str, ...] = ()
     attributes: tuple[Any, ...] = ()
-    sources: dict[str, str] = field(default_factory=dict)
-    exclude: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    weights: dict[str, float] = field(default_factory=dict)
-    per: Per | None = None
-    mask: str | None = None
-    grid: str | None = None
-    cell_size: float | None = None
-    sample: int = SAMPLE
-    beta: float | None = None
-    min_support: int | None = None
-    method: Method = "covering"
-    rules: Kinds = "both"
-    max_rules: int | None = None
-    balance: bool = False
-    ensemble: bool = False
-    order: tuple[Category, ...] = ()
-    gain: tuple[str, ...] = ()
-    cost: tuple[str, ...] = ()
-    presence: bool = False
-    background: int | None = None
-    exclusion: float | None = None
     report: str | bool = True
-    folds: int = FOLDS
-    block_size: float | None = None
-    sweep: bool = False
     folder: str | None = None
     table: str | None = None
     discretized_table: str | None = None
-    classify: ClassifyStep = ClassifyStep()
+    classify: Any = None
+
+
+@dataclass(frozen=True)
+class _OwnClassifyKeys:
+    """The keys under [classify] that are no request's options."""
+
+    output: str | None = None
+    layer: str | None = None
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Input paths are resolved. Output names are relative to the output folder."""
+    """A recipe's requests. Input paths are resolved, and output names are those in its folder."""
 
     path: Path
     training: Training
@@ -92,12 +59,26 @@ class Recipe:
     folder: Path
     tables: Mapping[str, bool]
     """The knowledge tables to write, and whether each is discretized."""
-    classify: ClassifyStep
+    classification: Classification
+    output: str | None
     report: str | None
     validation: Validation
 
 
+def top_options() -> dict[str, Option]:
+    """Return the options that go at the top of a recipe."""
+    # The report's ROC curve is for the class that [classify] scores.
+    validation = {key: each for key, each in options_of(Validation).items() if key != "score"}
+    return {**options_of(Training), **options_of(Settings), **validation}
+
+
+def classify_options() -> dict[str, Option]:
+    """Return the options that go under [classify]."""
+    return {**options_of(Rebinding), **options_of(Classification)}
+
+
 def read_recipe(path: Path) -> Recipe:
+    """Read and check a recipe, without opening any of its data."""
     text = read_text(path, limit=_MAX_BYTES)
     try:
         data = tomllib.loads("\n".join(text.splitlines()))
@@ -110,65 +91,93 @@ def read_recipe(path: Path) -> Recipe:
             f"{path} has recipe version {data['version']}; upgrade geo_rough to run it"
         )
     try:
-        return _recipe(build(_Written, data, "the recipe"), path)
+        with spelled_by(Spelling()):
+            return _recipe(data, path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _recipe(written: _Written, path: Path) -> Recipe:
-    def located(text: str | None) -> str | None:
-        if text is None:
-            return None
-        file = FileReference.parse(text.strip().replace("\\", "/"))
-        return str(replace(file, path=path.parent / file.path))
+def _recipe(data: Mapping[str, Any], path: Path) -> Recipe:
+    home = path.parent
+    own, values = _read_table(data, _OwnKeys, top_options(), "the recipe", home)
+    attributes = [Field(name) for name in own.fields]
+    named_sources = values.get("sources", {})
+    written = [
+        _attribute(table, number, named_sources, home)
+        for number, table in enumerate(own.attributes, 1)
+    ]
+    training = request_from(
+        Training,
+        values,
+        layer=_located(own.training, home),
+        target=own.target,
+        attributes=[*attributes, *written],
+    )
+    step, step_values = _read_table(
+        own.classify or {}, _OwnClassifyKeys, classify_options(), "[classify]", home
+    )
+    classification = request_from(
+        Classification,
+        {"mask": training.mask, **step_values},
+        layer=step.layer and _located(step.layer, home),
+        rebinding=request_from(Rebinding, step_values),
+    )
+    tables = {own.table: False, own.discretized_table: True}
+    return Recipe(
+        path=path,
+        training=training,
+        settings=request_from(Settings, values),
+        folder=Path(_located(own.folder or f"{path.stem}_output", home)),
+        tables={name: discretized for name, discretized in tables.items() if name},
+        classification=classification,
+        output=step.output,
+        report="report.html" if own.report is True else own.report or None,
+        validation=request_from(Validation, values, score=classification.score),
+    )
 
-    def placed(attribute: Attribute) -> Attribute:
-        if not all(isinstance(source, str) for source in attribute.sources.values()):
+
+def _read_table(
+    table: object, own: type, options: Mapping[str, Option], where: str, home: Path
+) -> tuple[Any, dict[str, Any]]:
+    """Return the record of a TOML table's own keys, and the values of its options."""
+    own_keys = [field.name for field in fields(own)]
+    own_values: dict[str, Any] = {}
+    values: dict[str, Any] = {}
+    for written, value in convert(dict[str, Any], table, where).items():
+        key = find_name(written, [*own_keys, *options], "key", where)
+        if key in own_values or key in values:
+            raise InputError(f"{where} has {key!r} twice")
+        if key in own_keys:
+            own_values[key] = value
+        elif not options[key].is_data:
+            values[key] = value
+        elif options[key].kind is dict:
+            paths = convert(dict[str, str], value, f"{key!r} in {where}")
+            values[key] = {name: _located(text, home) for name, text in paths.items()}
+        else:
+            values[key] = _located(convert(str, value, f"{key!r} in {where}"), home)
+    return build(own, own_values, where), values
+
+
+def _located(text: str, home: Path) -> str:
+    """Return a recipe's path as seen from the working folder."""
+    file = FileReference.parse(text.strip().replace("\\", "/"))
+    return str(replace(file, path=home / file.path))
+
+
+def _attribute(table: object, number: int, named_sources: Collection[str], home: Path) -> Attribute:
+    # In TOML, a key that follows [[attributes]] belongs to that attribute.
+    general = {*top_options(), *(field.name for field in fields(_OwnKeys))}
+    general.difference_update(_ALSO_OF_AN_ATTRIBUTE)
+    if isinstance(table, dict) and (misplaced := general.intersection(table)):
+        raise InputError(f"{min(misplaced)!r} belongs above the first [[attributes]] line")
+    attribute = attribute_from(table, f"attribute {number}")
+    paths: dict[str, Any] = {}
+    for key, source in attribute.sources.items():
+        if not isinstance(source, str):
             raise InputError(
                 f"the source of {attribute.name or attribute.kind!r} must be a path or a name"
             )
-        files = {
-            key: located(s) for key, s in attribute.sources.items() if s not in written.sources
-        }
-        return replace(attribute, **files)  # type: ignore[arg-type]
-
-    for data in written.attributes:
-        general = {each.name for each in fields(_Written)} - {"categorical", "method"}
-        if misplaced := general.intersection(data if isinstance(data, dict) else ()):
-            raise InputError(f"{min(misplaced)!r} belongs above the first [[attributes]] line")
-    given = (attribute_from(data, f"attribute {n}") for n, data in enumerate(written.attributes, 1))
-    training = Training(
-        layer=located(written.training),
-        target=written.target,
-        attributes=[*map(Field, written.fields), *map(placed, given)],
-        names=written.names,
-        exclude=written.exclude,
-        categorical=written.categorical,
-        weights=written.weights,
-        sources={name: located(text) for name, text in written.sources.items()},
-        per=written.per,
-        mask=located(written.mask),
-        grid=located(written.grid),
-        cell_size=written.cell_size,
-        sample=written.sample,
-        order=list(map(spell, written.order)),
-        presence=presence_from(vars(written)),
-    )
-    step = written.classify
-    step = replace(
-        step,
-        layer=located(step.layer),
-        mask=located(step.mask or written.mask),
-        grid=located(step.grid),
-        sources={name: str(located(text)) for name, text in step.sources.items()},
-    )
-    tables = {
-        name: binned
-        for name, binned in ((written.table, False), (written.discretized_table, True))
-        if name
-    }
-    folder = Path(str(located(written.folder or f"{path.stem}_output")))
-    settings = Settings(**{name: getattr(written, name) for name in USER_SETTINGS})
-    report = "report.html" if written.report is True else written.report or None
-    validation = Validation(written.folds, written.block_size, step.score, written.sweep)
-    return Recipe(path, training, settings, folder, tables, step, report, validation)
+        if source not in named_sources:
+            paths[key] = _located(source, home)
+    return replace(attribute, **paths)

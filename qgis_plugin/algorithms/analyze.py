@@ -6,8 +6,8 @@ from geo_rough.present.analysis_text import analysis_text, ordered_analysis_text
 from geo_rough.present.listings import columns_of
 from geo_rough.workflow.analyze.ordered import OrderedAnalysis
 from geo_rough.workflow.analyze.summary import Analysis, Questions, analyze
+from geo_rough.workflow.option_text import number_from
 from geo_rough.workflow.table.build import tabulate
-from geo_rough.workflow.typed_options import number_from
 
 from ..forms import parameters as p
 from ..forms import theory, training
@@ -16,7 +16,7 @@ from ..forms.form import Form
 from ..job import Job
 from .base import THEORY, Algorithm, Work
 
-_BEST = {
+_BEST: dict[str, Any] = {
     "None": None,
     "Fewest attributes": "size",
     "Lowest total cost": "cost",

@@ -2,7 +2,7 @@ from typing import Any
 
 from geo_rough.errors import InputError
 from geo_rough.workflow.assess.against_reference import Reference
-from geo_rough.workflow.assess.jobs import check_against
+from geo_rough.workflow.assess.jobs import ReferenceCheck, assess_job
 from geo_rough.workflow.model.rebind import Rebinding
 
 from ..forms import checking, rebinding, training
@@ -58,13 +58,15 @@ class AssessMap(Algorithm):
         asked = Reference(
             form.features("REFERENCE") or form.reference("LABELS"),
             list(filter(None, [form.text("TARGET")])),
-            form.switch("PROBABILITY_SAMPLE"),
+            probability_sample=form.switch("PROBABILITY_SAMPLE"),
             mask=form.reference("MASK"),
             rebinding=rebinding.read(form, model) if model else Rebinding(),
         )
 
         def work(job: Job) -> None:
             path = report.checked(job) if report else None
-            checking.show(job, check_against(job.backend, subject, asked, path, job.progress))
+            checking.show(
+                job, assess_job(job.backend, ReferenceCheck(subject, asked), path, job.progress)
+            )
 
         return work

@@ -1,6 +1,6 @@
 from typing import Any
 
-from geo_rough.workflow.assess.jobs import cross_check
+from geo_rough.workflow.assess.jobs import CrossValidation, assess_job
 
 from ..forms import checking, training
 from ..forms import parameters as p
@@ -38,7 +38,10 @@ class AssessTraining(Algorithm):
         def work(job: Job) -> None:
             path = report.checked(job) if report else None
             checking.show(
-                job, cross_check(job.backend, wanted, settings, asked, path, job.progress)
+                job,
+                assess_job(
+                    job.backend, CrossValidation(wanted, settings, asked), path, job.progress
+                ),
             )
 
         return work

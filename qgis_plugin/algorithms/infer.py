@@ -10,7 +10,7 @@ from geo_rough.core.column import spell
 from geo_rough.core.predict.infer import Reasoner
 from geo_rough.core.predict.rule_tree import COVERAGES, Linkage
 from geo_rough.present.analysis_text import answer_text
-from geo_rough.workflow.typed_options import facts_from
+from geo_rough.workflow.option_text import facts_from
 
 from ..forms import parameters as p
 from ..forms import rebinding

@@ -3,7 +3,7 @@ from typing import Any
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterRasterDestination
 
 from geo_rough.core.values import typed
-from geo_rough.workflow.change import Change, model_change
+from geo_rough.workflow.change import Change, change_job
 
 from ..forms import attributes, results, training
 from ..forms import parameters as p
@@ -59,12 +59,12 @@ class LandUseChange(Algorithm):
         destination, save = MapDestination(form), results.read_saving(form)
         names = {typed(code): name for code, name in form.rows("CLASS_NAMES")}
         asked, settings = (
-            Change(before, drivers, destination.path, check, names),
+            Change(before, drivers, destination.path, check=check, class_names=names),
             training.read_settings(form),
         )
 
         def work(job: Job) -> None:
-            found = model_change(job.backend, asked, settings, job.progress)
+            found = change_job(job.backend, asked, settings, job.progress)
             destination.announce(job, found.paths, {title: title for title in found.paths})
             results.log_model(job, found.model)
             save(job, found.model)

@@ -2,7 +2,6 @@ from dataclasses import replace
 from typing import Any
 
 from geo_rough.workflow.model.rebind import Rebinding
-from geo_rough.workflow.table.presence import Presence
 
 from ..forms import attributes, checking, results, training
 from ..forms import parameters as p
@@ -53,6 +52,10 @@ class Susceptibility(Algorithm):
         ]
 
     def plan(self, form: Form) -> Work:
-        presence = Presence(form.number("BACKGROUND"), form.number("EXCLUSION"))
-        wanted = replace(training.read(form, "cell"), presence=presence)
+        wanted = replace(
+            training.read(form, "cell"),
+            presence=True,
+            background=form.number("BACKGROUND"),
+            exclusion=form.number("EXCLUSION"),
+        )
         return checking.read_one_step(form, wanted, results.read_map(form, Rebinding()))

@@ -2,7 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString, QgsProcessingParameterPoint
 
-from geo_rough.workflow.classify.why import Place, why
+from geo_rough.workflow.classify.why import Place, why_job
 
 from ..backend.layers import crs_text
 from ..forms import parameters as p
@@ -41,14 +41,14 @@ class WhyHere(Algorithm):
         model, point = rebinding.read_model(form), form.read("Point", "POINT")
         place = Place(
             form.features("INPUT"),
-            (point.x(), point.y()),
-            crs_text(form.read("PointCrs", "POINT")),
+            at=(point.x(), point.y()),
+            crs=crs_text(form.read("PointCrs", "POINT")),
             rebinding=rebinding.read(form, model),
             **training.read_grid(form),
         )
 
         def work(job: Job) -> None:
-            found = why(job.backend, model, place)
+            found = why_job(job.backend, model, place)
             job.results |= {"CLASS": found.to_dict()["name"], "EXPLANATION": str(found)}
             job.log(found)
 

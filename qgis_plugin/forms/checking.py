@@ -6,10 +6,11 @@ from typing import Any
 from qgis.core import QgsProcessingOutputNumber
 
 from geo_rough.workflow.assess.folds import FOLDS
-from geo_rough.workflow.assess.report import TrainingRun
 from geo_rough.workflow.assess.result import Assessment
 from geo_rough.workflow.assess.validate import Validation
-from geo_rough.workflow.model.fit import fit
+from geo_rough.workflow.classify.result import Result
+from geo_rough.workflow.model.model import Model
+from geo_rough.workflow.pipeline import learn_and_map
 from geo_rough.workflow.table.build import tabulate
 from geo_rough.workflow.table.request import Training
 
@@ -50,7 +51,7 @@ def report_parameters() -> list[Any]:
 
 def read_validation(form: Form) -> Validation:
     sizes = form.number("FOLDS"), form.number("BLOCK_SIZE") or None
-    return Validation(*sizes, form.text("SCORE"), form.switch("SWEEP"))
+    return Validation(*sizes, sweep=form.switch("SWEEP"), score=form.text("SCORE"))
 
 
 def read_report(form: Form) -> FileDestination:
@@ -70,18 +71,25 @@ def read_one_step(
     report, asked = read_report(form), read_validation(form)
 
     def work(job: Job) -> None:
+        def deliver(model: Model) -> Result:
+            results.log_model(job, model)
+            mapped = classify(job, model)
+            save(job, model)
+            return mapped
+
         rows = tabulate(job.backend, wanted, job.progress)
-        model = fit(rows, settings, job.progress)
-        results.log_model(job, model)
-        # The slow part of the report comes before any output, so that a cancel leaves none.
-        trained = (
-            TrainingRun.of(job.backend, rows, model, settings, asked, job.progress)
-            if report
-            else None
+        path = report.checked(job) if report else None
+        done = learn_and_map(
+            job.backend,
+            rows,
+            settings,
+            deliver,
+            report=path,
+            validation=asked,
+            warnings=job.told,
+            progress=job.progress,
         )
-        mapped = classify(job, model)
-        save(job, model)
-        if trained and (found := trained.report(report.checked(job), mapped, job.told)):
-            show(job, found)
+        if done.assessment:
+            show(job, done.assessment)
 
     return work

@@ -95,5 +95,5 @@ def read(form: Form, model: Model) -> Rebinding:
         sources={name: form.known.layer(layer) for name, layer in pairs},
         rasters=list(map(form.known.layer, rasters)),
         fields={row[0]: row[1] for row in form.rows("RENAMED")},
-        keep=list(model.sources) if form.switch("KEEP") else (),
+        keep=tuple(model.sources) if form.switch("KEEP") else (),
     )

@@ -18,9 +18,9 @@ from geo_rough.workflow.classify.result import Result
 from geo_rough.workflow.model.file import save_model
 from geo_rough.workflow.model.model import Model
 from geo_rough.workflow.model.rebind import Rebinding
+from geo_rough.workflow.option_text import bins_from
 from geo_rough.workflow.output.contents import TITLES
 from geo_rough.workflow.table.presence import CLASSES
-from geo_rough.workflow.typed_options import bins_from
 
 from ..job import Job
 from . import parameters as p
@@ -111,7 +111,7 @@ def _options(form: Form, rebinding: Rebinding) -> Classification:
 def read_map(form: Form, rebinding: Rebinding, **more: Any) -> Classifying:
     options = replace(
         _options(form, rebinding),
-        outputs=["class", *form.ticks("MAPS", _TICKED)],
+        outputs=("class", *form.ticks("MAPS", _TICKED)),
         fill_gaps=form.switch("FILL_GAPS"),
         majority=form.number("MAJORITY"),
         **more,
@@ -120,7 +120,7 @@ def read_map(form: Form, rebinding: Rebinding, **more: Any) -> Classifying:
 
     def classify(job: Job, model: Model) -> Result:
         outputs = [*options.outputs, *(BOUNDS if model.rules.decider == "dominance" else ())]
-        wanted = replace(options, output=destination.path, outputs=outputs)
+        wanted = replace(options, output=destination.path, outputs=tuple(outputs))
         result = classify_raster(job.backend, model, wanted, job.progress)
         job.log(result)
         paths = dict(zip(wanted.contents(model.rules), result.paths, strict=True))
@@ -135,9 +135,10 @@ def read_layer(form: Form, rebinding: Rebinding, layer: object) -> Classifying:
 
     def classify(job: Job, model: Model) -> Result:
         done = classify_layer(job.backend, model, options, job.progress)
-        destination.write(job, done.layer, done.fields, style=done.style)
-        job.log(done.result)
-        return done.result
+        if done.copy:
+            destination.write(job, done.copy.layer, done.copy.fields, style=done.copy.style)
+        job.log(done)
+        return done
 
     return classify
 

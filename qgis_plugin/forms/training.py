@@ -5,9 +5,9 @@ from typing import Any
 from geo_rough.core.binning.methods import METHODS, Bins
 from geo_rough.core.learn.settings import Kinds, Method, Settings
 from geo_rough.errors import InputError
+from geo_rough.workflow.option_text import bins_from, number_from, words_in
 from geo_rough.workflow.table.cells import SAMPLE
 from geo_rough.workflow.table.request import Per, Training
-from geo_rough.workflow.typed_options import bins_from, number_from, words_in
 
 from . import attributes
 from . import parameters as p
@@ -211,15 +211,15 @@ def read(form: Form, per: Per | None = None, *, needs_target: bool = True) -> Tr
         [*filter(None, [form.text("TARGET")]), *form.texts("MORE_TARGETS")] if layer else None,
         measures.attributes,
         names=form.text("NAMES"),
-        exclude=words_in(form.text("EXCLUDE")),
-        categorical=form.texts("CODES"),
-        bins=bins,
+        exclude=tuple(words_in(form.text("EXCLUDE"))),
+        categorical=tuple(form.texts("CODES")),
+        breaks=bins,
         weights={row[0]: number_from(row[3], "a prior weight") for row in rows if row[3]},
         sources=measures.sources,
         per=per or form.choice("PER", _ROWS.values()),
         mask=form.reference("MASK"),
         needs_target=needs_target,
-        order=words_in(form.text("ORDER")),
+        order=tuple(words_in(form.text("ORDER"))),
         **read_grid(form),
         sample=form.number("SAMPLE") or SAMPLE,
     )

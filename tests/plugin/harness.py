@@ -1,6 +1,7 @@
 """A headless QGIS with the installed plugin, and ways to run and read its algorithms."""
 
 import atexit
+import gc
 import json
 import os
 import subprocess
@@ -36,6 +37,8 @@ PLUGINS = Path(os.environ["QGIS_CUSTOM_CONFIG_PATH"]) / "profiles/default/python
 APPLICATION = QgsApplication([], False)
 APPLICATION.initQgis()
 atexit.register(APPLICATION.exitQgis)
+# This runs first. A layer that is freed after QGIS has ended crashes the process.
+atexit.register(gc.collect)
 sys.path += [str(PLUGINS), f"{QgsApplication.pkgDataPath()}/python/plugins"]
 qgis.utils.plugin_paths = [str(PLUGINS)]
 qgis.utils.updateAvailablePlugins()

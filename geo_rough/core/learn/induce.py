@@ -30,35 +30,89 @@ def induce(
     weights: Mapping[str, float] | None = None,
     progress: Progress = SILENT,
 ) -> tuple[list[str], RuleSet]:
-    """The reduct, and rules on its attributes. Attributes in `bins` get no other cuts."""
-    fixed, priors = bins or {}, weights or {}
-    if settings.method != "covering":
-        return exact_rules(table, settings, fixed, priors, progress)
-    decider: Decider = "vote" if settings.ensemble else "first"
-    empty = RuleSet((), table.classes, {}, settings.admissible_error, reach=VOTE_REACH)
-    if settings.given:
-        apart = replace(settings, given=None)
-        learn = partial(induce, settings=apart, bins=fixed, weights=priors, progress=progress)
-        return rules_given(table, settings.given, learn, replace(empty, decider=decider), fixed)
-    table, sides = with_criteria(table, settings.gain, settings.cost)
-    learner = Learner.of(table, settings, fixed, priors, progress)
-    reduct: Collection[str]
-    if sides:
-        reduct, decider = sorted({*learner.telling, *sides}), "dominance"
-        found = union_rules(learner.binned, learner.weights, reduct, sides, settings, progress)
+    """Learn rules by the method that the settings ask for.
+
+    Parameters
+    ----------
+    table : KnowledgeTable
+    settings : Settings
+    bins : mapping, optional
+        The bins of attributes that are to get no other cuts.
+    weights : mapping, optional
+        The attributes' prior weights.
+    progress : Progress
+
+    Returns
+    -------
+    reduct : list of str
+    rules : RuleSet
+        On the attributes of the reduct.
+    """
+    if settings.is_textbook:
+        learn = exact_rules
+    elif settings.given:
+        learn = _rules_for_each_value
+    else:
+        learn = _covering_rules
+    return learn(table, settings, bins or {}, weights or {}, progress)
+
+
+def _no_rules(table: KnowledgeTable, settings: Settings) -> RuleSet:
+    """Return an empty rule set that decides as the covering learner's will."""
+    decider: Decider = "first"
+    if settings.criteria:
+        decider = "dominance"
     elif settings.ensemble:
-        reduct, found = ensemble_rules(
-            learner.binned, learner.weights, settings, learner.reduct, progress
+        decider = "vote"
+    beta = settings.admissible_error
+    return RuleSet((), table.classes, {}, beta, decider=decider, reach=VOTE_REACH)
+
+
+def _rules_for_each_value(
+    table: KnowledgeTable,
+    settings: Settings,
+    bins: Mapping[str, Bins],
+    weights: Mapping[str, float],
+    progress: Progress,
+) -> tuple[list[str], RuleSet]:
+    within_a_value = replace(settings, given=None)
+    learn = partial(induce, settings=within_a_value, bins=bins, weights=weights, progress=progress)
+    return rules_given(table, str(settings.given), learn, _no_rules(table, settings), bins)
+
+
+def _covering_rules(
+    table: KnowledgeTable,
+    settings: Settings,
+    bins: Mapping[str, Bins],
+    weights: Mapping[str, float],
+    progress: Progress,
+) -> tuple[list[str], RuleSet]:
+    rules = _no_rules(table, settings)
+    table, directions = with_criteria(table, settings.gain, settings.cost)
+    learner = Learner.of(table, settings, bins, weights, progress)
+    binned = learner.binned
+    reduct: Collection[str]
+    if directions:
+        reduct = sorted({*learner.telling, *directions})
+        learned = union_rules(binned, learner.weights, reduct, directions, settings, progress)
+    elif settings.ensemble:
+        reduct, learned = ensemble_rules(
+            binned, learner.weights, settings, learner.reduct, progress
         )
     else:
-        reduct, found = learner.rule_list()
-    rules = replace(empty, rules=tuple(found), decider=decider)
-    if not rules:
+        reduct, learned = learner.rule_list()
+    if not learned:
         raise NoRuleError(
             f"no rule can be learned: none of the attributes tells the classes of "
             f"{table.target!r} apart; add attributes, or lower {option_name('min_support')}"
         )
-    if not (rules := (rules.certain() if settings.rules == "certain" else rules).renumbered()):
-        raise NoRuleError("no rule is certain; raise beta, or keep the possible rules too")
-    scales = used_scales(rules, table, learner.binned.scales, fixed)
+    rules = replace(rules, rules=tuple(learned))
+    if settings.rules == "certain":
+        rules = rules.certain()
+    if not rules:
+        raise NoRuleError(
+            f"no rule is certain; raise {option_name('beta')}, or keep the possible rules too"
+        )
+    rules = rules.renumbered()
+    scales = used_scales(rules, table, binned.scales, bins)
     return [name for name in table.columns if name in reduct], replace(rules, scales=scales)

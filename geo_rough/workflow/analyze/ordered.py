@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.binning.methods import discretize, for_exact_methods
 from ...core.column import Column, spell
-from ...core.rough.dominance import Dominance, with_criteria
+from ...core.rough.dominance import Criterion, Dominance, with_criteria
 from ...core.rough.table import KnowledgeTable
 from ...errors import LimitError, warn
 from ...present.analysis_text import ordered_analysis_text
@@ -39,8 +39,8 @@ class OrderedAnalysis:
 
 def dominance_of(
     tabulated: TrainingTable,
-    gain: Sequence[str],
-    cost: Sequence[str],
+    gain: Sequence[Criterion],
+    cost: Sequence[Criterion],
     beta: float,
     progress: Progress,
 ) -> tuple[KnowledgeTable, Dominance]:
@@ -68,8 +68,8 @@ def union_rows(dominance: Dominance, tabulated: TrainingTable) -> list[dict[str,
 
 def analyze_ordered(
     tabulated: TrainingTable,
-    gain: Sequence[str],
-    cost: Sequence[str],
+    gain: Sequence[Criterion],
+    cost: Sequence[Criterion],
     beta: float,
     all_reducts: bool,
     progress: Progress,

@@ -1,15 +1,19 @@
 """The `analyze` job: what rough-set theory says about a table."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
 
 from ...core.binning.methods import Bins, discretize, for_exact_methods
 from ...core.column import Category, spell
+from ...core.learn.settings import criteria_option
 from ...core.learn.textbook.wang_bian import seven_steps
 from ...core.rough.approximations import check_beta
+from ...core.rough.dominance import Criterion
 from ...core.rough.table import KnowledgeTable
 from ...errors import InputError, LimitError, warn
+from ...options import check_options, option
 from ...present.analysis_text import analysis_text
 from ...present.summaries import printable
 from ...progress import SILENT, Progress
@@ -19,16 +23,49 @@ from .ordered import OrderedAnalysis, analyze_ordered
 
 @dataclass(frozen=True)
 class Questions:
-    beta: float = 0.0
-    all_reducts: bool = False
-    best: str | None = None
-    costs: Mapping[str, float] = field(default_factory=dict)
-    wang_bian: bool = False
-    gain: Sequence[str] = ()
-    cost: Sequence[str] = ()
+    """What to find out of a table."""
+
+    beta: float = option(
+        0.0,
+        "Admissible error (β)",
+        "0 is Pawlak's model. Above 0, rows count as sure where this share at most disagrees.",
+        at_least=0,
+        at_most=0.5,
+        check=partial(check_beta, allow_limit=True),
+    )
+    all_reducts: bool = option(False, "List all reducts", "List every reduct, not just one.")
+    best: Literal["size", "cost", "combinations", "weight"] | None = option(
+        None,
+        "Best reduct by",
+        "Find the best reduct by this measure. With costs, it is by cost.",
+        choices={
+            "size": "Fewest attributes",
+            "cost": "Lowest total cost",
+            "combinations": "Fewest value combinations",
+            "weight": "Prior weight",
+        },
+    )
+    costs: dict[str, float] = option(
+        {}, "Costs", "What it costs to measure an attribute, by default 1.", metavar="NAME=C"
+    )
+    wang_bian: bool = option(
+        False, "Wang and Bian's steps", "Show the tables, value cores and value reducts."
+    )
+    all_cells: bool = option(False, "All cells", "Count all of a label raster, not a sample.")
+    gain: tuple[Criterion, ...] = criteria_option("better")
+    cost: tuple[Criterion, ...] = criteria_option("worse")
 
     def __post_init__(self) -> None:
-        check_beta(self.beta, allow_limit=True)
+        check_options(self)
+        if self.costs and self.best is None:
+            object.__setattr__(self, "best", "cost")
+        if self.criteria and (self.best or self.wang_bian):
+            raise InputError("with criteria there is no best reduct, and no Wang and Bian")
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        """The criteria of either direction. With any, the analysis is by dominance."""
+        return self.gain + self.cost
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,9 +162,7 @@ def _steps(
 def analyze(
     tabulated: TrainingTable, asked: Questions, progress: Progress = SILENT
 ) -> Analysis | OrderedAnalysis:
-    if asked.gain or asked.cost:
-        if asked.best or asked.wang_bian:
-            raise InputError("with criteria there is no best reduct, and no Wang and Bian")
+    if asked.criteria:
         criteria = asked.gain, asked.cost
         return analyze_ordered(tabulated, *criteria, asked.beta, asked.all_reducts, progress)
     (table, bins), beta, weights = granular(tabulated), asked.beta, tabulated.weights

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ...core.predict.score import STEPS
 from ...core.rules.rule import RuleSet
 from ...errors import InputError, note, silenced, warn
 from ...names import counted, listing
+from ...options import check_options, option
 from ...paths import FileReference
 from ...progress import SILENT, Progress
 from ...spatial.backend import Backend
@@ -21,6 +23,7 @@ from ..classify.result import Result
 from ..model.model import Model
 from ..model.rebind import Rebinding, rebind
 from ..model.retabulate import retabulate
+from ..shared_options import mask_option, roc_class_option
 from ..table.build import TrainingTable
 from ..table.request import Training
 from .finished_map import READ, finished_map
@@ -33,12 +36,22 @@ _MAX_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Reference:
+    """Places whose class is known, to check a model or a map against."""
+
     layer: object
     target: Sequence[str] = ()
-    probability_sample: bool = False
-    score: Category | None = None
-    mask: object = None
     rebinding: Rebinding = field(default_factory=Rebinding)
+
+    probability_sample: bool = option(
+        False,
+        "The points are a random sample",
+        "The reference is a random sample of points, so estimate areas too.",
+    )
+    score: Category | None = roc_class_option()
+    mask: Any = mask_option()
+
+    def __post_init__(self) -> None:
+        check_options(self)
 
 
 def _truth(rules: RuleSet, rows: TrainingTable) -> tuple[Array, list[str]]:

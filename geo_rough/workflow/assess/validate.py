@@ -10,14 +10,14 @@ from ...core.column import Category
 from ...core.learn.covering.cover import least_support
 from ...core.learn.settings import Settings
 from ...core.metrics import Confusion
-from ...errors import InputError
+from ...options import check_options, option
 from ...progress import SILENT, Progress
 from ...spatial.backend import Backend
-from ..classify.layer import classify_layer
-from ..classify.raster import classify_raster
+from ..classify.job import classify_job
 from ..classify.request import Classification
 from ..classify.result import Result
 from ..model.model import Model
+from ..shared_options import roc_class_option
 from ..table.build import TrainingTable
 from .folds import FOLDS, Folds, make_folds
 from .predictions import cross_validate
@@ -28,14 +28,32 @@ SWEPT_BETAS, SWEPT_SUPPORTS = (0.02, 0.05, 0.1, 0.2), (1, 3, 10, 30)
 
 @dataclass(frozen=True)
 class Validation:
-    folds: int = FOLDS
-    block_size: float | None = None
-    score: Category | None = None
-    sweep: bool = False
+    """How training data is cross-validated."""
+
+    folds: int = option(
+        FOLDS,
+        "Folds of the assessment",
+        "The number of folds. Each is held out in turn.",
+        metavar="N",
+        at_least=2,
+    )
+    block_size: float | None = option(
+        None,
+        "Size of its blocks, in metres",
+        "Keep square blocks of this size in one fold. By default each training polygon stays in "
+        "one, or each of 32 blocks.",
+        metavar="METRES",
+        above=0,
+    )
+    sweep: bool = option(
+        False,
+        "Show accuracy against the number of rules",
+        "Also try other betas and supports. It takes longer.",
+    )
+    score: Category | None = roc_class_option()
 
     def __post_init__(self) -> None:
-        if self.folds < 2 or (self.block_size is not None and not self.block_size > 0):
-            raise InputError("cross-validation needs 2 folds or more, and blocks above 0 m")
+        check_options(self)
 
 
 def event_class(classes: Classes, asked: Category | None, totals: Sequence[int]) -> list[int]:
@@ -59,9 +77,7 @@ def survey(
     """A model's areas and pictures, with no file written."""
     scored = event_class(model.rules.legend, score, model.rules[0].totals)
     job = replace(job, survey=True, score=model.rules.classes[scored[0]] if scored else None)
-    if job.layer is None:
-        return classify_raster(backend, model, job, progress)
-    return classify_layer(backend, model, job, progress).result
+    return classify_job(backend, model, job, progress)
 
 
 def own_map(tabulated: TrainingTable) -> Classification:
@@ -109,7 +125,7 @@ def validated(
     progress: Progress = SILENT,
 ) -> Callable[[Result | None], Assessment]:
     """Cross-validate now. The assessment follows, once the map has been surveyed."""
-    tabulated.check_ordered([*settings.gain, *settings.cost])
+    tabulated.check_ordered(settings.criteria)
     table, folds = tabulated.table, make_folds(backend, tabulated, asked.folds, asked.block_size)
     scored = event_class(tabulated.legend, asked.score, np.bincount(table.outcomes()).tolist())
     ((found, _),) = cross_validate(backend, tabulated, folds, [settings], scored, progress)
@@ -122,7 +138,7 @@ def validated(
             folds.method,
             reasons={code: f"not validated: {why}" for code, why in folds.unvalidated.items()},
             mapped=mapped,
-            ordered=bool(tabulated.training.order or settings.gain or settings.cost),
+            ordered=bool(tabulated.training.order or settings.criteria),
         )
         return replace(measured, sweep=sweep)
 

@@ -25,7 +25,9 @@ def fingerprint(backend: Backend, model: Model, job: Classification, bound: Bind
         bound.attributes,
         bound.sources.trained,
         [_described(backend, each) for each in references if each is not None],
-        replace(job, threads=None, mask=None, grid=None, rebinding=type(job.rebinding)()),
+        replace(
+            job, threads=None, tile_size=None, mask=None, grid=None, rebinding=type(job.rebinding)()
+        ),
         [_stamp(path) for path in sorted({file.path for file in backend.opened()})],
     )
     return hashlib.sha256(repr(described).encode()).hexdigest()

@@ -1,7 +1,7 @@
 """The `classify` job for a vector layer or a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,23 +27,14 @@ from ..output.style_files import dimension_of, result_legend
 from ..output.zones import SCORES, Zones
 from ..table.field_checks import without_results
 from .request import Classification
-from .result import Decisions, Result, Run
+from .result import ClassifiedLayer, Decisions, Result, Run
 from .thumbnails import feature_pictures
 from .tiler import PICTURED
 
 
-@dataclass(frozen=True)
-class ClassifiedLayer:
-    layer: Layer
-    """The input, without the fields of any earlier result."""
-    fields: dict[str, Column]
-    result: Result
-    style: str | None
-
-
 def classify_layer(
     backend: Backend, model: Model, job: Classification, progress: Progress = SILENT
-) -> ClassifiedLayer:
+) -> Result:
     """Every feature gets a result. Those outside the mask are unclassified."""
     data = backend.open(job.layer, "the layer")
     if not isinstance(data, Layer):
@@ -88,7 +79,9 @@ def classify_layer(
     row_name = "feature" if layer.has_geometry else "row"
     result = run.result(run.tally(decided, watch, hectares), row_name, zones)
     paths = (target.path,) if target else ()
-    return ClassifiedLayer(layer, fields, replace(result, paths=paths, pictures=pictures), style)
+    return replace(
+        result, paths=paths, pictures=pictures, copy=ClassifiedLayer(layer, fields, style)
+    )
 
 
 def result_fields(

@@ -19,6 +19,7 @@ from ...progress import SILENT, Progress
 from ...spatial.backend import Backend
 from ...spatial.grid import TILE, Window
 from ...spatial.raster.tiled import TiledRaster
+from ...spelling import option_name
 from ...threads import map_threads
 from ..model.model import Model
 from ..output.checks import check_output, is_among, sidecars
@@ -55,12 +56,13 @@ class _BlockWriter:
         self._folder = folder
         self._mark = mark
         self._cog = job.cog
+        self._tile = (job.tile_size, job.tile_size) if job.tile_size else TILE
 
     def __call__(self, block: Window) -> Tally:
         tiler = self._tiler
         tally = Tally()
         target = _block_path(self._folder, block)
-        windows = list(block.tiles(*TILE))
+        windows = list(block.tiles(*self._tile))
         styles = {content: tiler.styles[content] for content in tiler.contents}
 
         def arrays(window: Window) -> list[Array]:
@@ -131,7 +133,7 @@ def _remove_earlier(backend: Backend, folder: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def classify_mosaic(
+def mosaic_job(
     backend: Backend,
     model: Model,
     rasters: Sequence[object],
@@ -151,6 +153,8 @@ def classify_mosaic(
     source : str, optional
         Which of the model's rasters they stand for, if it has several.
     """
+    if job.grid is not None:
+        raise InputError(f"a mosaic has the grid of its rasters; leave out {option_name('grid')}")
     names = [source] if source else model.only_raster if model.rasters else ["mosaic"]
     if not names:
         raise InputError(
@@ -164,8 +168,10 @@ def classify_mosaic(
     tiler = Tiler(backend, model, job)
     model, job = portable(model, job, tiler)
     scene = backend.open(tiles, "the mosaic")
-    covered = scene.places if isinstance(scene, TiledRaster) else []
-    everywhere = tiler.cells.grid.window.tiles(BLOCK, BLOCK)
+    whole = tiler.cells.grid.window
+    # The tiles' places are in their own cells, which a cell size replaces.
+    covered = scene.places if isinstance(scene, TiledRaster) and not job.cell_size else [whole]
+    everywhere = whole.tiles(BLOCK, BLOCK)
     blocks = [block for block in everywhere if any(block.clipped(each) for each in covered)]
     _check_places(backend, folder, blocks, tiler)
     mark = fingerprint(backend, model, job, tiler.bound)

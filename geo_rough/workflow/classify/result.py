@@ -16,11 +16,22 @@ from ...core.rules.rule import RuleSet
 from ...names import counted, listing
 from ...present.pictures import Picture
 from ...present.summaries import summary_text
+from ...spatial.backend import Layer
 from ..output.contents import BY_SCORE, MapStyle, map_style, score_style, zone_style
 from ..output.zones import Zones
 from ..table.field_checks import on_scales
 from .drift import Watch
 from .request import Classification
+
+
+@dataclass(frozen=True)
+class ClassifiedLayer:
+    """The parts of a layer's classified copy."""
+
+    layer: Layer
+    """The input, without the fields of any earlier result."""
+    fields: dict[str, Column]
+    style: str | None
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,8 @@ class Result:
     """Of each class and of the unclassified, where the map was surveyed and has an area."""
     zone_hectares: dict[str, float] = field(default_factory=dict)
     pictures: Mapping[str, Picture] = field(default_factory=dict, repr=False)
+    copy: ClassifiedLayer | None = field(default=None, repr=False, compare=False)
+    """Where a layer was classified."""
 
     def __str__(self) -> str:
         total = sum(self.regions.values())

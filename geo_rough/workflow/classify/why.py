@@ -10,6 +10,7 @@ from ...core.column import Category, Column
 from ...core.predict.explain import Explanation, explain
 from ...core.rules.rule import RuleSet
 from ...errors import InputError
+from ...options import check_options, option
 from ...present.assessment_text import explanation_data, why_text
 from ...present.summaries import printable
 from ...progress import SILENT
@@ -23,6 +24,8 @@ from ...spatial.sources import as_layer
 from ..model.map_grid import map_cells
 from ..model.model import Model
 from ..model.rebind import Binding, Rebinding, rebind
+from ..option_text import point_from
+from ..shared_options import cell_size_option, grid_option
 from ..table.field_checks import on_scales
 
 
@@ -31,15 +34,27 @@ class Place:
     """A coordinate, or with a layer also a filter that one feature passes, or a row from 1."""
 
     layer: object = None
-    at: tuple[float, float] | None = None
-    crs: str | None = None
-    where: str | None = None
-    row: int | None = None
     rebinding: Rebinding = field(default_factory=Rebinding)
-    grid: object = None
-    cell_size: float | None = None
+
+    at: tuple[float, ...] | None = option(
+        None,
+        "Point",
+        "A coordinate, in the CRS of the map or of the layer.",
+        metavar="X,Y",
+        parse=point_from,
+    )
+    crs: str | None = option(
+        None, "CRS", "That of the coordinate, such as EPSG:4326 for longitude,latitude."
+    )
+    where: str | None = option(
+        None, "Filter", 'The one feature that passes, as in "id = 12".', metavar="FILTER"
+    )
+    row: int | None = option(None, "Row", "A feature's position, from 1.", metavar="N", at_least=1)
+    grid: Any = grid_option()
+    cell_size: float | None = cell_size_option()
 
     def __post_init__(self) -> None:
+        check_options(self)
         if sum(each is not None for each in (self.at, self.where, self.row)) != 1:
             raise InputError("say where: give one of a coordinate, a filter and a row")
         if self.layer is None and self.at is None:
@@ -110,7 +125,7 @@ class Why:
         return printable(why_text(self.to_dict(), self.rules))
 
 
-def why(backend: Backend, model: Model, place: Place) -> Why:
+def why_job(backend: Backend, model: Model, place: Place) -> Why:
     bound = rebind(backend, model, place.rebinding)
     of_cell = place.layer is None
     name, columns, nodata = (

@@ -24,7 +24,7 @@ from .model import Labels, Model, Record, Source
 
 
 def fit(tabulated: TrainingTable, settings: Settings, progress: Progress = SILENT) -> Model:
-    tabulated.check_ordered([*settings.gain, *settings.cost])
+    tabulated.check_ordered(settings.criteria)
     reduct, rules = induce(
         tabulated.table, settings, bins=tabulated.bins, weights=tabulated.weights, progress=progress
     )
@@ -83,7 +83,7 @@ def model_of(tabulated: TrainingTable, reduct: list[str], rules: RuleSet, method
         absolute(training.mask),
         training.mask is not None,
         training.sample,
-        training.presence,
+        training.background_draw,
     )
     grid = tabulated.cells.grid if tabulated.cells else None
     rasters = [name for name, source in sources.items() if source.bands]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ...core.rules.rule import CategoryScale
 from ...errors import InputError
 from ...names import find_name, listing, normalize_name
+from ...options import check_options, option
 from ...paths import files_in
 from ...spatial.backend import Backend, Layer
 from ...spatial.kinds import Attribute, Field, Raster
@@ -20,13 +22,33 @@ from .model import Model
 
 @dataclass(frozen=True)
 class Rebinding:
-    sources: Mapping[str, object] = field(default_factory=dict)
+    """The data of another date or place, for a model's sources and fields."""
+
     rasters: Sequence[object] = ()
     """Rasters with no name, which go by what their files are called."""
-    fields: Mapping[str, str] = field(default_factory=dict)
-    """For an attribute, the field to read in place of the one it was trained on."""
-    keep: Sequence[str] = ()
-    """Sources that stay as they were, although others are rebound."""
+    sources: dict[str, Any] = option(
+        {},
+        "New layers for the model's sources",
+        "New data for one of the model's sources, of any kind.",
+        metavar="NAME=PATH",
+        is_data=True,
+    )
+    fields: dict[str, str] = option(
+        {},
+        "Fields with other names",
+        "The field, or the band, to read in place of one that the model was trained on.",
+        metavar="NAME=OTHER",
+    )
+    keep: tuple[str, ...] = option(
+        (),
+        "Keep the model's other sources",
+        "Keep a source as it was, although others are rebound.",
+        metavar="NAME",
+        repeatable=True,
+    )
+
+    def __post_init__(self) -> None:
+        check_options(self)
 
 
 @dataclass(frozen=True)

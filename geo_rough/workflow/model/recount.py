@@ -30,7 +30,11 @@ def _training(model: Model, layer: object, target: Sequence[str]) -> Training:
             "the mask of training was in memory, so the model lacks it; give the training layer"
         )
     own = labels.reference if layer is None else layer
-    return Training(own, target, mask=labels.mask, sample=labels.sample, presence=labels.presence)
+    training = Training(own, target, mask=labels.mask, sample=labels.sample)
+    if labels.presence is None:
+        return training
+    draw = labels.presence
+    return replace(training, presence=True, background=draw.background, exclusion=draw.exclusion)
 
 
 def recount(

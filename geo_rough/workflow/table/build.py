@@ -59,7 +59,7 @@ class TrainingTable:
     def bins(self) -> dict[str, Bins]:
         return {each.name: bins for each in self.plan.attributes if (bins := each.binning)}
 
-    def check_ordered(self, criteria: Sequence[str]) -> None:
+    def check_ordered(self, criteria: Sequence[object]) -> None:
         """Numbers have an order of their own, but text has none."""
         texts = [label for label in self.table.classes if whole_number_in(label) is None]
         if criteria and texts and not (self.training.order or self.training.presence):
@@ -77,6 +77,13 @@ class TrainingTable:
         return {each.name: each.weight for each in self.plan.attributes}
 
 
+def table_of(
+    backend: Backend, training: Training | TrainingTable, progress: Progress = SILENT
+) -> TrainingTable:
+    """Return the table that a request asks for, or the one that is given."""
+    return tabulate(backend, training, progress) if isinstance(training, Training) else training
+
+
 def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) -> TrainingTable:
     training = replace(training, layer=one_raster(backend, training.layer))
     data = backend.open(training.layer, "the training data")
@@ -84,7 +91,7 @@ def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) 
         as_layer(data, "the training data")
     tabulated = Tabulation(backend, training, plan(backend, training, data), progress).of(data)
     columns = tabulated.table.columns
-    if (bins := training.bins.get("all")) and "all" not in columns:
+    if (bins := training.breaks.get("all")) and "all" not in columns:
         attributes = [
             each
             if each.binning or columns[each.name].categories is not None
@@ -148,7 +155,7 @@ class Tabulation:
         return replace(tabulated, numbered=labels.classes.numbered)
 
     def _from_layer(self, layer: Layer) -> TrainingTable:
-        presence, names = self._training.presence, {}
+        presence, names = self._training.background_draw, {}
         decisions = [read_labels(layer, field) for field in self._plan.targets if not presence]
         labels = combined(decisions) if decisions else Column(np.ones(len(layer), np.int8), CLASSES)
         if self._training.names:

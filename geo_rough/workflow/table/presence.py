@@ -1,8 +1,6 @@
 """Presence-only training: events, and a background that is drawn at random."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -31,16 +29,6 @@ class Presence:
     def __post_init__(self) -> None:
         if (self.background is not None and self.background < 1) or (self.exclusion or 0) < 0:
             raise InputError("the background needs 1 cell or more, and the exclusion 0 m or more")
-
-
-def presence_from(options: Mapping[str, Any]) -> Presence | None:
-    """From the options `presence`, `background` and `exclusion`, as every front end has them."""
-    sizes = options.get("background"), options.get("exclusion")
-    if not options.get("presence") and sizes != (None, None):
-        raise InputError(
-            "a background and an exclusion are for presence-only training; ask for that too"
-        )
-    return Presence(*sizes) if options.get("presence") else None
 
 
 def with_background(

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from ...core.binning.methods import Bins
 from ...core.classes import Classes
 from ...core.column import number_in
 from ...errors import InputError
 from ...names import find_name, listing
+from ...options import check_options, option
 from ...spatial.backend import Backend, Layer, RasterData
 from ...spatial.kinds import Attribute, Field
 from ...spatial.kinds.base import RasterAttribute
 from ...spatial.sources import Sources
+from ...spelling import option_name
+from ..option_text import bins_by_name, words_in
+from ..shared_options import cell_size_option, grid_option, mask_option
 from .bind import bind, with_declared_codes
 from .cells import SAMPLE
 from .field_checks import usable_fields
@@ -24,7 +28,7 @@ Per = Literal["cell", "feature"]
 
 @dataclass(frozen=True)
 class Training:
-    """Names in `exclude`, `categorical`, `bins` and `weights` are those of attributes."""
+    """What to learn from. The options that name things name attributes."""
 
     layer: object
     """A vector layer, a table or a label raster."""
@@ -32,32 +36,105 @@ class Training:
     """Several fields make one decision, whose classes are their combinations."""
     attributes: Sequence[Attribute] = ()
     """With none, all the other fields."""
-    names: str | None = None
-    """The field that names each class, where the target holds codes."""
-    exclude: Sequence[str] = ()
-    categorical: Sequence[str] = ()
-    bins: Mapping[str, Bins] = field(default_factory=dict)
-    """Under `all`, for each quantity that has no bins of its own."""
-    weights: Mapping[str, float] = field(default_factory=dict)
-    sources: Mapping[str, object] = field(default_factory=dict)
-    per: Per | None = None
-    mask: object = None
-    grid: object = None
-    cell_size: float | None = None
-    sample: int = SAMPLE
     needs_target: bool = True
-    order: Sequence[str] = ()
-    """The classes from low to high."""
-    presence: Presence | None = None
-    """With it, the layer holds events, and the other class is drawn from the mask."""
     legends: Mapping[str, Classes] = field(default_factory=dict)
     """For a source that is a class map, the classes whose codes it is read in."""
 
+    names: str | None = option(
+        None,
+        "Field of class names",
+        "The field that names each class, where the target holds codes.",
+        metavar="FIELD",
+    )
+    exclude: tuple[str, ...] = option(
+        (),
+        "Attributes to leave out",
+        "Leave out a field or a band.",
+        metavar="NAME",
+        repeatable=True,
+    )
+    categorical: tuple[str, ...] = option(
+        (),
+        "Fields of codes",
+        "Numbers that are codes, and not quantities. 'all' means every attribute.",
+        metavar="NAME",
+        repeatable=True,
+    )
+    breaks: dict[str, Bins] = option(
+        {},
+        "Cuts",
+        "Your own cuts for an attribute. Rules then use no others.",
+        metavar="NAME=C1,C2",
+        parse=bins_by_name,
+    )
+    weights: dict[str, float] = option(
+        {},
+        "Prior weights",
+        "An attribute's prior weight, by default 1. The reduct prefers heavier ones.",
+        metavar="NAME=W",
+    )
+    sources: dict[str, Any] = option(
+        {},
+        "Named sources",
+        "Data under a name, which several attributes can share.",
+        metavar="NAME=PATH",
+        is_data=True,
+    )
+    per: Per | None = option(
+        None,
+        "What a row is",
+        "What a row is. By default a cell if there are rasters and no fields, or else a feature.",
+        choices={"cell": "Cells", "feature": "Features"},
+    )
+    mask: Any = mask_option()
+    grid: Any = grid_option()
+    cell_size: float | None = cell_size_option()
+    sample: int = option(
+        SAMPLE,
+        "Most cells to train on",
+        "The most cells to train on. Of more, a seeded sample is taken.",
+        metavar="N",
+        at_least=2,
+    )
+    order: tuple[str, ...] = option(
+        (),
+        "Classes from low to high",
+        "The classes from low to high. Numbers need no order.",
+        metavar="LOW,…,HIGH",
+        parse=words_in,
+    )
+    presence: bool = option(
+        False,
+        "Events only",
+        "The training layer holds only events, and a background is drawn from the mask.",
+    )
+    background: int | None = option(
+        None,
+        "Background cells",
+        "The cells of background to draw. By default as many as the events have.",
+        metavar="CELLS",
+        at_least=1,
+    )
+    exclusion: float | None = option(
+        None,
+        "Distance kept from events, in metres",
+        "No background is drawn this near to an event. By default three cells.",
+        metavar="METRES",
+        at_least=0,
+    )
+
     def __post_init__(self) -> None:
-        if self.per not in (None, "cell", "feature"):
-            raise InputError(f"per must be 'cell' or 'feature', not {self.per!r}")
-        if self.sample < 2:
-            raise InputError(f"sample must be a number of cells, not {self.sample}")
+        check_options(self)
+        if not self.presence and (self.background is not None or self.exclusion is not None):
+            raise InputError(
+                "a background and an exclusion are for presence-only training; "
+                f"ask for {option_name('presence')} too"
+            )
+
+    @property
+    def background_draw(self) -> Presence | None:
+        """How the background is drawn, where the layer holds only events."""
+        return Presence(self.background, self.exclusion) if self.presence else None
 
     @property
     def targets(self) -> list[str]:
@@ -164,7 +241,7 @@ def _adjusted(attributes: list[Attribute], training: Training) -> list[Attribute
         name = find_name(name, by_name, "attribute", "the table")
         by_name[name] = replace(by_name[name], **changes)  # type: ignore[arg-type]
 
-    for name, bins in training.bins.items():
+    for name, bins in training.breaks.items():
         if name != "all" or name in by_name:
             name = find_name(name, by_name, "attribute", "the table")
             by_name[name] = with_bins(by_name[name], bins)

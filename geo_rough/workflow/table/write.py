@@ -1,12 +1,37 @@
 """Writing a knowledge table."""
 
+from ...core.binning.methods import discretize
 from ...core.column import Column
 from ...core.rough.table import KnowledgeTable
+from ...progress import SILENT, Progress
 from ...spatial.backend import Backend, Layer, Shapes
 from ..output.checks import check_output
 from ..output.formats import LAYER_SUFFIXES, TABLE_SUFFIXES
 from ..output.layers import write_layer
-from .build import TrainingTable
+from .build import TrainingTable, tabulate
+from .request import Training
+
+
+def table_job(
+    backend: Backend,
+    training: Training,
+    output: object = None,
+    *,
+    discretized: bool = False,
+    progress: Progress = SILENT,
+) -> TrainingTable:
+    """Build a knowledge table, and write it if there is an `output`."""
+    if output is not None:
+        check_output(output, LAYER_SUFFIXES, ())
+    table = tabulate(backend, training, progress)
+    if output is not None:
+        write_table(backend, rows_to_write(table, discretized=discretized), output, table)
+    return table
+
+
+def rows_to_write(table: TrainingTable, *, discretized: bool) -> KnowledgeTable:
+    """Return a table's rows, with their values or with their bins."""
+    return discretize(table.table, table.bins) if discretized else table.table
 
 
 def write_table(
