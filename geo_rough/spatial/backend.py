@@ -22,6 +22,12 @@ Predicate: TypeAlias = Literal["touches", "covers"]
 PointMap: TypeAlias = Callable[[Array, Array], tuple[Array, Array]]
 Colour: TypeAlias = tuple[int, int, int]
 
+# These are the values of `Shapes.dimensions`.
+NO_SHAPE = -1
+POINT = 0
+LINE = 1
+POLYGON = 2
+
 
 class Shapes(Protocol):
     """An array of 2D geometries, any of them null. Invalid ones are repaired as needed."""

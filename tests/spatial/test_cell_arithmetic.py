@@ -11,7 +11,7 @@ from geo_rough.spatial.proximity.quadtree import Block
 from geo_rough.spatial.proximity.segments import Segments
 from geo_rough.spatial.proximity.within_radius import counts_within
 from geo_rough.spatial.surfaces.distance_transform import DistanceTransform
-from geo_rough.spatial.surfaces.focal import box_sums, compass
+from geo_rough.spatial.surfaces.focal import box_sums, commonest_around, compass
 
 
 def random_lines(seed):
@@ -67,6 +67,24 @@ def test_box_sums(size):
     values = np.random.RandomState(0).randint(0, 99, (20, 31))
     expected = np.lib.stride_tricks.sliding_window_view(values, (size, size)).sum(axis=(2, 3))
     assert (box_sums(values, size) == expected).all()
+
+
+def test_a_tie_goes_to_the_first_class_unless_the_centre_wins_it():
+    values = np.array([[1, 1, 9], [2, 2, 9], [3, 9, 9]])
+    classes = np.array([1, 2, 3])
+    known = values != 9
+    winners, _ = commonest_around(values, known, classes, 3)
+    assert winners.tolist() == [[1]]
+    winners, _ = commonest_around(values, known, classes, 3, centre_wins_ties=True)
+    assert winners.tolist() == [[2]]
+
+
+def test_a_window_with_no_known_cell_has_no_votes():
+    values = np.ones((3, 4), int)
+    known = np.zeros((3, 4), bool)
+    known[0, 0] = True
+    _, no_votes = commonest_around(values, known, np.array([1]), 3)
+    assert no_votes.tolist() == [[False, True]]
 
 
 def test_compass_sectors():

@@ -1,5 +1,10 @@
 """What the attribute kinds say about themselves."""
 
+import dataclasses
+import inspect
+import re
+
+import numpy as np
 import pytest
 
 from geo_rough.spatial import kinds
@@ -59,3 +64,30 @@ def test_a_kind_with_no_source_needs_its_whole_layer():
 
 def test_a_focal_share_is_not_in_the_unit_of_its_band():
     assert not kinds.Focal("a", "image", stat="share", value=[1]).has_band_unit
+
+
+def test_a_repr_shows_only_what_differs_from_the_defaults():
+    assert repr(kinds.Area()) == "Area()"
+    assert repr(kinds.Raster("dem.tif")) == "Raster(source='dem.tif')"
+    focal = kinds.Focal("rough", "dem.tif", stat="std", size=3, categorical=False)
+    assert repr(focal) == "Focal(name='rough', source='dem.tif', categorical=False, stat='std')"
+
+
+def test_a_repr_gives_only_the_type_of_data_in_memory():
+    assert repr(kinds.Band("a", np.zeros((9, 9)))) == "Band(name='a', source=<ndarray>)"
+
+
+def test_a_new_kind_gets_the_short_repr():
+    @dataclasses.dataclass(frozen=True)
+    class Roughness(kinds.Band):
+        size: int = 3
+
+    assert repr(Roughness("a", "dem.tif")) == "Roughness(name='a', source='dem.tif')"
+
+
+@pytest.mark.parametrize("kind", [kinds.Attribute, *kinds.KINDS.values()])
+def test_the_signature_and_the_docstring_name_every_option(kind):
+    options = {field.name for field in dataclasses.fields(kind)}
+    assert set(inspect.signature(kind).parameters) == options
+    headings = re.findall(r"(?m)^([a-z_, ]+) : ", inspect.getdoc(kind))
+    assert set(", ".join(headings).split(", ")) == options

@@ -1,10 +1,12 @@
 """The attribute kinds. Each is written once, for features and for cells."""
 
+from .bands import Band, NormalizedDifference, Raster
 from .base import Attribute
+from .nearby_cells import ClassDistance, Focal
 from .own import Area, Compactness, Field, Length
 from .proximity import Direction, Distance, Nearest
-from .raster import Aspect, Band, ClassDistance, Focal, NormalizedDifference, Raster, Slope
 from .surroundings import Count, LineLength, Neighbours
+from .terrain import Aspect, Slope
 from .topology import Inside, Relation, Share, Zone
 
 __all__ = [
@@ -33,12 +35,12 @@ __all__ = [
     "Zone",
 ]
 
+_OF_THE_FEATURE = (Field, Area, Length, Compactness)
+_BY_NEARNESS = (Distance, Direction, Nearest, Count, LineLength, Neighbours)
+_BY_OVERLAY = (Inside, Share, Zone, Relation)
+_OF_A_RASTER = (Raster, Band, Slope, Aspect, Focal, ClassDistance, NormalizedDifference)
+
 KINDS: dict[str, type[Attribute]] = {
-    kind.kind: kind
-    for kind in (
-        *(Field, Area, Length, Compactness),
-        *(Distance, Direction, Nearest, Count, LineLength, Neighbours),
-        *(Inside, Share, Zone, Relation),
-        *(Raster, Band, Slope, Aspect, Focal, ClassDistance, NormalizedDifference),
-    )
+    kind.kind: kind for kind in _OF_THE_FEATURE + _BY_NEARNESS + _BY_OVERLAY + _OF_A_RASTER
 }
+"""This maps the `kind` of a recipe or a stored model to its class."""

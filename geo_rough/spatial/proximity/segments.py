@@ -43,6 +43,11 @@ class Segments:
     def __len__(self) -> int:
         return len(self.owners)
 
+    def of_shape(self, shape: int) -> Array:
+        """Return the segments of the shape at a position."""
+        start, stop = np.searchsorted(self.owners, [shape, shape + 1])
+        return np.arange(start, stop)
+
     def reach(self, x: float, y: float) -> float:
         """A distance from a point within which some segment surely lies."""
         return float(np.hypot(self._sample[0] - x, self._sample[1] - y).min())
