@@ -10,17 +10,20 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 CACHED_ROWS = 1 << 16
 """Work on this many values at a time stays in the processor's cache."""
+_EXACT_IN_FLOAT = 2**53
 
 
 def dense_codes(values: Array) -> tuple[Array, Array]:
-    """The distinct values in order, and each value's position among them.
+    """Return the distinct values in order, and each value's position among them.
 
     Positions have 64 bits, as callers multiply and shift them. NumPy 1's default integer has
     only 32 on Windows.
     """
     if values.size:
-        low, high = values.min().item(), values.max().item()
-        if high - low <= 4 * values.size + 1024 and max(-low, high) < 2**53:
+        low = values.min().item()
+        high = values.max().item()
+        is_narrow = high - low <= 4 * values.size + 1024
+        if is_narrow and max(-low, high) < _EXACT_IN_FLOAT:
             whole = values.astype(np.intp, copy=False)
             if values.dtype.kind != "f" or (whole == values).all():
                 # Counting is several times faster than the sort in np.unique.
@@ -28,13 +31,17 @@ def dense_codes(values: Array) -> tuple[Array, Array]:
                 present = np.zeros(int(high - low) + 1, bool)
                 present[offsets] = True
                 distinct = (np.flatnonzero(present) + int(low)).astype(values.dtype)
-                return distinct, (np.cumsum(present, dtype=np.intp) - 1)[offsets]
+                positions = np.cumsum(present, dtype=np.intp) - 1
+                return distinct, positions[offsets]
     distinct, codes = np.unique(values, return_inverse=True)
     return distinct, codes.reshape(values.shape)
 
 
 def look_up(table: Array, positions: Array) -> Array:
-    """`table[positions]` for one axis, in runs, as NumPy first widens positions to eight bytes."""
+    """Return `table[positions]` for a table of one axis.
+
+    It works in runs, because NumPy first widens the positions to eight bytes.
+    """
     flat = positions.ravel()
     values = np.empty(len(flat), table.dtype)
     for start in range(0, len(flat), CACHED_ROWS):
@@ -46,38 +53,54 @@ def look_up(table: Array, positions: Array) -> Array:
 def count_pairs(
     first: Array, second: Array, shape: tuple[int, int], weights: Array | None = None
 ) -> Array:
-    """The contingency table of two code arrays."""
+    """Return the contingency table of two arrays of codes, with the first one's codes down."""
     cells = np.multiply(first, shape[1], dtype=np.intp) + second
     counts = np.bincount(cells, weights, shape[0] * shape[1])
     return counts.astype(np.int64, copy=False).reshape(shape)
 
 
 def best_of(owners: Array, scores: Array, choices: Array, size: int) -> Array:
-    """Each owner's first choice with the top score, or -1. Owners are sorted, below `size`."""
+    """Return each owner's first choice with the top score, or -1 where it has no choice.
+
+    Parameters
+    ----------
+    owners, scores, choices : ndarray
+        One element for each choice, sorted by owner.
+    size : int
+        The number of owners.
+    """
     best = np.full(size, -1)
     if len(owners):
         starts = run_starts(owners)
-        tops = np.repeat(np.maximum.reduceat(scores, starts), np.diff(starts, append=len(owners)))
-        winners = np.flatnonzero(scores == tops)
+        lengths = np.diff(starts, append=len(owners))
+        top_scores = np.repeat(np.maximum.reduceat(scores, starts), lengths)
+        winners = np.flatnonzero(scores == top_scores)
         winners = winners[run_starts(owners[winners])]
         best[owners[winners]] = choices[winners]
     return best
 
 
 def run_starts(ordered: Array) -> Array:
-    """Where each run of equal values begins."""
+    """Return where each run of equal values begins."""
     first = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
     return np.flatnonzero(first)
 
 
 def split_by(keys: Array) -> list[Array]:
-    """The positions of each distinct key."""
+    """Return the positions of each distinct key, in the order of the keys."""
+    if not len(keys):
+        return []
     order = np.argsort(keys, kind="stable")
-    return np.split(order, run_starts(keys[order])[1:]) if len(keys) else []
+    return np.split(order, run_starts(keys[order])[1:])
 
 
 def ranges(starts: Array, lengths: Array) -> Array:
-    """`arange(start, start + length)` for each pair, joined."""
-    offsets: Array = np.repeat(starts - (np.cumsum(lengths, dtype=np.intp) - lengths), lengths)
+    """Return `arange(start, start + length)` for each start and length, end to end.
+
+    >>> ranges(np.array([10, 4]), np.array([3, 2])).tolist()
+    [10, 11, 12, 4, 5]
+    """
+    places = np.cumsum(lengths, dtype=np.intp) - lengths
+    offsets: Array = np.repeat(starts - places, lengths)
     return offsets + np.arange(len(offsets))

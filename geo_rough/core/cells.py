@@ -21,6 +21,9 @@ _SPACES = " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK
 WHOLE = "-?(?:0|[1-9][0-9]{0,17})"
 """Patterns here are read by Python and by Arrow. A code such as 02139 is no number."""
 FIRST_LOOK = 50
+"""This many cells are tried first, which soon rules out most columns of words."""
+_NEEDS_FLOAT = r"[.eEn]|[0-9]{19}"
+"""A fraction, an exponent, infinity, or more digits than a 64-bit integer is sure to hold."""
 
 
 def grouping_marks(decimal: str) -> str:
@@ -59,6 +62,7 @@ class Cells:
 
     @cached_property
     def _lines(self) -> str:
+        """The texts, one to a line, so that one search can test them all."""
         return "\n".join("" if text in NULLS else text.replace("\n", "\\n") for text in self._texts)
 
     def all_match(self, pattern: str) -> bool:
@@ -70,10 +74,12 @@ class Cells:
         unwanted = dict.fromkeys(map(ord, grouping_marks(decimal)))
         bare = self._lines.translate(unwanted).replace(",", ".")
         texts = bare.split("\n")
-        if re.search(r"[.eEn]|[0-9]{19}", bare):
-            return Column(np.array([text or "nan" for text in texts], np.float64)[self._codes])
+        if re.search(_NEEDS_FLOAT, bare):
+            numbers = np.array([text or "nan" for text in texts], np.float64)
+            return Column(numbers[self._codes])
         whole = np.array([int(text or 0) for text in texts], np.int64)
-        return Column(whole).blank(np.array([not text for text in texts])).take(self._codes)
+        empty = np.array([not text for text in texts])
+        return Column(whole).blank(empty).take(self._codes)
 
     def tidied(self) -> Cells:
         """Return the cells without outer spaces, and empty where they say that nothing is known."""
@@ -82,5 +88,6 @@ class Cells:
 
 
 def tidy_cell(text: str) -> str:
+    """Return a cell without outer spaces, or empty if it is one of the `MISSING_WORDS`."""
     bare = text.strip().replace("\N{MINUS SIGN}", "-")
     return "" if bare.casefold() in MISSING_WORDS else bare

@@ -108,29 +108,39 @@ class Classes:
         return merged, [names.index(name) for name in self.names]
 
     def _position_in(self, others: Classes, place: int) -> int | None:
-        name = self.names[place]
-        alike = [
-            n
-            for n, other in enumerate(others.names)
-            if normalize_name(other) == normalize_name(name)
-        ]
-        if alike:
-            exact = [n for n in alike if others.names[n] == name] or alike
-            return next((n for n in exact if others.labels[n] == self.labels[place]), exact[0])
-        if self.numbered or others.numbered:
-            return None
+        position = self._position_by_name(others, place)
+        if position is not None or self.numbered or others.numbered:
+            return position
         code = _code_of(self.labels[place])
         for other, label in enumerate(others.labels):
             if _code_of(label) == code:
-                named = self._is_coded(place) and others._is_coded(other)
-                return None if named else other
+                both_named = self._has_name(place) and others._has_name(other)
+                return None if both_named else other
         return None
 
-    def _is_coded(self, place: int) -> bool:
+    def _position_by_name(self, others: Classes, place: int) -> int | None:
+        """Find a class of a like name. The exact name goes first, and then the same label."""
+        name = self.names[place]
+        normalized = normalize_name(name)
+        alike = [
+            other
+            for other, other_name in enumerate(others.names)
+            if normalize_name(other_name) == normalized
+        ]
+        if not alike:
+            return None
+        exact = [other for other in alike if others.names[other] == name]
+        candidates = exact or alike
+        for other in candidates:
+            if others.labels[other] == self.labels[place]:
+                return other
+        return candidates[0]
+
+    def _has_name(self, place: int) -> bool:
         return self.names[place] != spell(self.labels[place])
 
 
 def _code_of(label: Category) -> Category:
-    """A raster holds `True` and the text "1" as 1."""
+    """Return a label as a raster would hold it, where `True` and the text "1" are both 1."""
     number = whole_number_in(label)
     return normalize_name(spell(label)) if number is None else number

@@ -14,11 +14,14 @@ class Quoted(str):
 
 
 def typed(word: str) -> Category:
-    """As a layer would hold it. A code such as 02139 stays text."""
+    """Return a word as a layer would hold it. A code such as 02139 stays text."""
     if word.casefold() in ("true", "false"):
         return word.casefold() == "true"
     number = number_in(word)
-    return word if number is None or (word[0] == "0" and word[1:2].isdigit()) else plain(number)
+    if number is None:
+        return word
+    has_leading_zero = word[0] == "0" and word[1:2].isdigit()
+    return word if has_leading_zero else plain(number)
 
 
 def typed_together(words: Sequence[str]) -> list[Category]:
@@ -30,8 +33,10 @@ def typed_together(words: Sequence[str]) -> list[Category]:
     values = [word if isinstance(word, Quoted) else typed(word) for word in words]
     kinds = {float if type(value) is int else type(value) for value in values}
     fractions = {word for word, value in zip(words, values, strict=True) if type(value) is float}
-    merges = len(set(map(float, fractions))) < len(fractions)
-    return values if kinds in ({float}, {bool}) and not merges else list(map(str, words))
+    would_merge = len(set(map(float, fractions))) < len(fractions)
+    if kinds in ({float}, {bool}) and not would_merge:
+        return values
+    return [str(word) for word in words]
 
 
 def whole_number_in(value: Category) -> int | None:
@@ -47,6 +52,10 @@ def whole_number_in(value: Category) -> int | None:
 
 
 def find_value(word: str, values: Sequence[Category], what: str, where: str) -> Category:
+    """Return the value that a user means by a word, or raise an InputError.
+
+    The message says `what` was looked for, such as "class", and `where`, such as "the model".
+    """
     by_spelling = {spell(value): value for value in values}
     exact = word if word in by_spelling else spell(typed(word))
     return by_spelling[find_name(exact, by_spelling, what, where)]
