@@ -1,111 +1,179 @@
-"""Families of attribute sets. A set is a number, with a bit for each attribute."""
+"""Families of attribute sets.
+
+A set is a number with a bit for each attribute. A family is an array of sets, or else a lattice:
+a flag for every possible set, at the position that is the set's number.
+"""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..arrays import Array
 
 MAX_IN_LATTICE = 25
-# Within a word of 64 sets, those that lack each of the first six attributes.
-_LACKING = [np.uint64(sum(1 << n for n in range(64) if not n >> bit & 1)) for bit in range(6)]
+"""The number of attributes up to which a flag for every set is affordable."""
+_WITHIN_WORD = 6
+"""A word of 64 flags holds sets that differ only in this many attributes, the first ones."""
+_KNOWN_AT_ONCE = 32
+
+
+def _lacking(attribute: int) -> np.uint64:
+    """Return a word that marks those of its 64 sets that lack the attribute."""
+    return np.uint64(sum(1 << subset for subset in range(64) if not subset & (1 << attribute)))
+
+
+_LACKING = [_lacking(attribute) for attribute in range(_WITHIN_WORD)]
 
 
 def members(subset: int) -> list[int]:
-    return [index for index in range(subset.bit_length()) if subset >> index & 1]
+    """Return the attributes of a set, in order.
+
+    >>> members(0b1010)
+    [1, 3]
+    """
+    return [index for index in range(subset.bit_length()) if (subset >> index) & 1]
 
 
 def sizes_of(subsets: Array) -> Array:
-    return np.asarray(np.unpackbits(subsets.astype("<u8").view(np.uint8)).reshape(-1, 64).sum(1))
+    """Return the number of attributes in each set."""
+    bits = np.unpackbits(subsets.astype("<u8").view(np.uint8))
+    return np.asarray(bits.reshape(-1, 64).sum(axis=1))
+
+
+def padded_matrix(columns: list[Array], dtype: DTypeLike) -> Array:
+    """Return the columns side by side, filled up with zeros to a width of 32 or 64.
+
+    Rows of such a matrix can be compared and passed to `as_subsets` with no further copy.
+    """
+    width = 32 if len(columns) <= 32 else 64
+    matrix: Array = np.zeros((len(columns[0]), width), dtype)
+    matrix[:, : len(columns)] = np.column_stack(columns)
+    return matrix
 
 
 def as_subsets(flags: Array) -> Array:
-    """Each row of flags as a set. Rows of 32 or 64 flags need no padding."""
+    """Return each row of flags as a set. Rows of 32 or 64 flags need no padding."""
     if flags.shape[1] not in (32, 64):
         flags = np.pad(flags, ((0, 0), (0, 64 - flags.shape[1])))
     return np.packbits(flags.ravel(), bitorder="little").view(f"<u{flags.shape[1] // 8}")
 
 
-def _spread(words: Array, bit: int, into: Array, *, upward: bool) -> None:
-    """Mark in `into` each marked set with one attribute more, or one less."""
-    if bit >= 6:
-        source, target = (each.reshape(-1, 2, 1 << bit - 6) for each in (words, into))
-        target[:, int(upward)] |= source[:, 1 - upward]
-    elif upward:
-        into |= (words & _LACKING[bit]) << np.uint64(1 << bit)
+def _mark_with(words: Array, attribute: int, into: Array) -> None:
+    """Mark in `into` each set that is a marked one with the attribute added."""
+    if attribute < _WITHIN_WORD:
+        into |= (words & _LACKING[attribute]) << np.uint64(1 << attribute)
     else:
-        into |= words >> np.uint64(1 << bit) & _LACKING[bit]
+        lacking, _ = _split_words(words, attribute)
+        _, having = _split_words(into, attribute)
+        having |= lacking
 
 
-def _packed(marks: Array) -> Array:
-    return np.packbits(np.pad(marks, (0, -len(marks) % 64)), bitorder="little").view("<u8")
+def _mark_without(words: Array, attribute: int) -> None:
+    """Mark in place each set that is a marked one with the attribute taken out."""
+    if attribute < _WITHIN_WORD:
+        words |= (words >> np.uint64(1 << attribute)) & _LACKING[attribute]
+    else:
+        lacking, having = _split_words(words, attribute)
+        lacking |= having
 
 
-def _unpacked(words: Array, count: int) -> Array:
-    return np.unpackbits(words.view(np.uint8), count=1 << count, bitorder="little").view(bool)
+def _split_words(words: Array, attribute: int) -> tuple[Array, Array]:
+    """Return views of the words whose sets lack a later attribute, and of those that have it."""
+    halves = words.reshape(-1, 2, 1 << (attribute - _WITHIN_WORD))
+    return halves[:, 0], halves[:, 1]
 
 
-def with_subsets(marks: Array) -> Array:
-    """For a flag on every set, those sets and all their subsets."""
-    words, count = _packed(marks), len(marks).bit_length() - 1
-    for bit in range(count):
-        _spread(words, bit, words, upward=False)
-    return _unpacked(words, count)
+def _packed(lattice: Array) -> Array:
+    padded = np.pad(lattice, (0, -len(lattice) % 64))
+    return np.packbits(padded, bitorder="little").view("<u8")
 
 
-def minimal(marks: Array) -> Array:
-    """The marked sets that have no marked proper subset."""
-    words, count = _packed(marks), len(marks).bit_length() - 1
-    for bit in range(count):
-        _spread(words, bit, words, upward=True)
-    above = np.zeros_like(words)
-    for bit in range(count):
-        _spread(words, bit, above, upward=True)
-    return np.flatnonzero(_unpacked(words & ~above, count))
+def _unpacked(words: Array, size: int) -> Array:
+    return np.unpackbits(words.view(np.uint8), count=size, bitorder="little").view(bool)
+
+
+def _attributes_of(lattice: Array) -> range:
+    return range(len(lattice).bit_length() - 1)
+
+
+def with_subsets(lattice: Array) -> Array:
+    """Return a lattice that marks the marked sets and all their subsets."""
+    words = _packed(lattice)
+    for attribute in _attributes_of(lattice):
+        _mark_without(words, attribute)
+    return _unpacked(words, len(lattice))
+
+
+def minimal(lattice: Array) -> Array:
+    """Return the marked sets that have no marked proper subset."""
+    supersets = _packed(lattice)
+    for attribute in _attributes_of(lattice):
+        _mark_with(supersets, attribute, into=supersets)
+    proper_supersets = np.zeros_like(supersets)
+    for attribute in _attributes_of(lattice):
+        _mark_with(supersets, attribute, into=proper_supersets)
+    return np.flatnonzero(_unpacked(supersets & ~proper_supersets, len(lattice)))
 
 
 def least_of(subsets: Array, known: Array | None = None) -> Array:
-    """The sets, among these and the `known` least ones, that hold no other."""
-    known = subsets[:0] if known is None else known
-    fresh = np.unique(subsets)
-    for start in range(0, len(known), 32):
-        part = known[start : start + 32, None]
-        if not len(fresh := fresh[(part & ~fresh).all(axis=0)]):
+    """Return the sets that hold no other, among these and the `known` least ones."""
+    if known is None:
+        known = subsets[:0]
+    candidates = np.unique(subsets)
+    for start in range(0, len(known), _KNOWN_AT_ONCE):
+        some_known = known[start : start + _KNOWN_AT_ONCE, None]
+        candidates = candidates[(some_known & ~candidates).all(axis=0)]
+        if not len(candidates):
             return known
-    found = []
-    while len(fresh):
+    added = []
+    while len(candidates):
         # A subset's bits make a smaller number, so the least one holds no other.
-        found.append(fresh[0])
-        known, fresh = known[fresh[0] & ~known != 0], fresh[fresh[0] & ~fresh != 0]
-    return np.append(known, np.array(found, known.dtype))
+        least = candidates[0]
+        added.append(least)
+        known = known[(least & ~known) != 0]
+        candidates = candidates[(least & ~candidates) != 0]
+    return np.append(known, np.array(added, known.dtype))
 
 
 def transversals(entries: Array, count: int, step: Callable[[], None]) -> Iterator[int]:
-    """Every minimal set that meets each entry, by Murakami and Uno's MMCS.
+    """Yield every minimal set that meets each entry, by the MMCS of Murakami and Uno (2014).
 
-    Sets of entries are Python integers too. `step` is called for each set tried.
+    Parameters
+    ----------
+    entries : ndarray
+        The sets to meet, such as the entries of a discernibility matrix.
+    count : int
+        The number of attributes.
+    step : callable
+        It is called for each set that is tried, and may raise an error to end the search.
     """
     entries = entries[np.argsort(sizes_of(entries), kind="stable")]
-    listed, flags = entries.tolist(), entries.astype(np.uint64)
-    meets = [
-        int.from_bytes(np.packbits(flags & np.uint64(1 << n) > 0, bitorder="little"), "little")
-        for n in range(count)
-    ]
+    entry_list = entries.tolist()
+    # A set of entries is a Python integer too, with a bit for each entry.
+    met_by = []
+    for attribute in range(count):
+        is_met = (entries.astype(np.uint64, copy=False) & np.uint64(1 << attribute)) > 0
+        met_by.append(int.from_bytes(np.packbits(is_met, bitorder="little"), "little"))
 
     def grow(chosen: int, unmet: int, critical: list[int], allowed: int) -> Iterator[int]:
+        """Extend a set. For each chosen attribute, `critical` has the entries only it meets."""
         if not unmet:
             yield chosen
             return
         step()
-        options = listed[(unmet & -unmet).bit_length() - 1] & allowed
+        first_unmet = (unmet & -unmet).bit_length() - 1
+        options = entry_list[first_unmet] & allowed
         allowed &= ~options
-        for index in members(options):
+        for attribute in members(options):
             # Each chosen attribute must stay the only one to meet some entry.
-            others = ~meets[index]
-            still = [only & others for only in critical]
-            if all(still):
-                still.append(unmet & meets[index])
-                yield from grow(chosen | 1 << index, unmet & others, still, allowed)
-            allowed |= 1 << index
+            missed = ~met_by[attribute]
+            still_critical = [own & missed for own in critical]
+            if all(still_critical):
+                still_critical.append(unmet & met_by[attribute])
+                yield from grow(chosen | (1 << attribute), unmet & missed, still_critical, allowed)
+            allowed |= 1 << attribute
 
-    return grow(0, (1 << len(listed)) - 1, [], (1 << count) - 1)
+    every_entry = (1 << len(entry_list)) - 1
+    every_attribute = (1 << count) - 1
+    return grow(0, every_entry, [], every_attribute)

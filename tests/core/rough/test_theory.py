@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from geo_rough.core.rough import all_reducts
+from geo_rough.core.rough import all_reducts, beta_reducts, budget
 from geo_rough.core.rough import bitsets as subsets
 from geo_rough.core.rough.approximations import majority_included, relative_error
 from geo_rough.core.rough.table import combined
@@ -170,7 +170,7 @@ def test_all_reducts_when_rows_are_split_before_pairs_are_listed(seed, lattice, 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_beta_reducts_when_subsets_are_not_all_side_by_side(seed, monkeypatch):
-    monkeypatch.setattr(all_reducts, "_SIDE_BY_SIDE", 600)
+    monkeypatch.setattr(beta_reducts, "_SIDE_BY_SIDE", 600)
     table = wider_table(seed)
     assert sorted(table.reducts(beta=0.3)) == brute_reducts(table, 0.3)
 
@@ -218,6 +218,6 @@ def test_the_search_ends_whole_or_not_at_all(monkeypatch):
             table.reducts(beta=beta, limit=2)
         with pytest.raises(CancelledError):
             table.reducts(beta=beta, progress=Cancelled())
-    monkeypatch.setattr(all_reducts, "MAX_STEPS", 100)
+    monkeypatch.setattr(budget, "MAX_STEPS", 100)
     with pytest.raises(LimitError, match="limit of 100 steps"):
         table.reducts()
