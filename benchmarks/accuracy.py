@@ -77,7 +77,8 @@ def _compare(name, train, test, tables):
 
 
 def run(options):
-    tables, noise = ([], [], []), None
+    tables = ([], [], [])
+    noise = None
     for name, train, test in splits(options):
         _compare(name, train, test, tables)
         if name == "covertype":

@@ -28,7 +28,8 @@ def _many_rules(count, samples):
 
 def _cases(options, side):
     """Each one's title, model, scene and options."""
-    (image, samples), scene = seed_image(options), options.scratch / "scene.tif"
+    (image, samples) = seed_image(options)
+    scene = options.scratch / "scene.tif"
     model = fitted_on(options, samples)
     for title, creation in {
         "float32": {"dtype": "float32"},
@@ -74,10 +75,12 @@ def _scenes(options, side):
         "command, s",
         "peak MB",
     )
-    path, output = options.scratch / "model.json", options.scratch / "map.tif"
+    path = options.scratch / "model.json"
+    output = options.scratch / "map.tif"
     for title, model, scene, more in _cases(options, side):
         model.save(path)
-        asked, sources = {"outputs": "class"} | more, dict.fromkeys(model.rasters, scene)
+        asked = {"outputs": "class"} | more
+        sources = dict.fromkeys(model.rasters, scene)
         seconds, result = timed(
             lambda m=model, s=sources, a=asked: gr.classify(m, output=output, sources=s, **a), 2
         )
@@ -111,7 +114,8 @@ def _categories(rows):
     )
     for count in (50, 5_000):
         random = np.random.default_rng(0)
-        codes, heights = random.integers(0, count, 2 * rows), random.random(2 * rows)
+        codes = random.integers(0, count, 2 * rows)
+        heights = random.random(2 * rows)
         frame = pd.DataFrame({"unit": [f"u{code}" for code in codes], "height": heights})
         frame["use"] = (codes % 3 + (heights > 0.6)) % 3
         seconds, model = timed(lambda f=frame: gr.fit(f[:rows], "use", ["unit", "height"]))

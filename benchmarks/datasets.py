@@ -52,7 +52,8 @@ def _amazon(folder):
         "class",
         [gr.Raster(folder / "sen2.tif"), gr.Raster(folder / "srtm.tif")],
     )
-    frame, held = table.to_frame(), table.ids % 3 == 2
+    frame = table.to_frame()
+    held = table.ids % 3 == 2
     return frame[~held], frame[held]
 
 
@@ -62,7 +63,8 @@ def _plum_island(folder):
         gr.Raster(folder / f"{name}.tif") for name in ("elevation", "slope", "dist_built_1985")
     ]
     table = gr.table(folder / "lu_pie_1991.tif", attributes=drivers)
-    frame, held = table.to_frame(), table.locations[:, 0] > np.median(table.locations[:, 0])
+    frame = table.to_frame()
+    held = table.locations[:, 0] > np.median(table.locations[:, 0])
     return frame[~held], frame[held]
 
 

@@ -24,13 +24,12 @@ FOLDS = 5
 
 def _validate(table, settings, seed=0):
     """The cells of one polygon stay in one fold."""
-    folds, scores = (
-        np.random.default_rng(seed).permutation(table.ids.max() + 1)[table.ids] % FOLDS,
-        [],
-    )
+    folds = np.random.default_rng(seed).permutation(table.ids.max() + 1)[table.ids] % FOLDS
+    scores = []
     for fold in range(FOLDS):
         rules = induce(table.take(np.flatnonzero(folds != fold)), settings)[1]
-        held, classifier = table.take(np.flatnonzero(folds == fold)), Classifier(rules)
+        held = table.take(np.flatnonzero(folds == fold))
+        classifier = Classifier(rules)
         right = (
             classifier.outcomes.classes[classifier(classifier.bins(held.columns))]
             == held.outcomes()

@@ -30,7 +30,8 @@ def _on_cells(attribute, source, grid, **options):
 
 def _street_distances(folder):
     streets = gpd.read_file(folder / "TRANS_Centerlines.geojson").to_crs(STATE_PLANE)
-    attribute, tree = gr.Distance("street", "source"), shapely.STRtree(streets.geometry)
+    attribute = gr.Distance("street", "source")
+    tree = shapely.STRtree(streets.geometry)
     for size in (10, 5, 2):
         grid = Grid.covering(tuple(streets.total_bounds), size, streets.crs.to_wkt())
         seconds, found = timed(lambda grid=grid: _on_cells(attribute, streets, grid), 3)
@@ -43,7 +44,8 @@ def _street_distances(folder):
                 points, return_distance=True, all_matches=False
             )
         )
-        rate, peer_rate = found.size / seconds / 1e6, len(cells) / peer / 1e6
+        rate = found.size / seconds / 1e6
+        peer_rate = len(cells) / peer / 1e6
         row(
             f"Cambridge streets, {found.size:,} cells of {size} m",
             f"at most {np.abs(found.ravel()[cells] - exact).max() * 1000:.2f} mm from shapely; "
@@ -60,7 +62,8 @@ def _parcel_distances(folder):
         path, "land_use", [gr.Distance(name, folder / f"{name}.geojson") for name in names]
     )
     parcels = gpd.read_file(path).iloc[table.ids].to_crs(STATE_PLANE).make_valid()
-    excess, worst = 0, 0
+    excess = 0
+    worst = 0
     for name in names:
         source = gpd.read_file(folder / f"{name}.geojson").to_crs(STATE_PLANE)
         (rows, _), exact = source.sindex.nearest(parcels, return_all=False, return_distance=True)
@@ -122,10 +125,8 @@ def _zonal(folder):
     attributes = [gr.Raster(folder / "srtm.tif", name, zonal=name) for name in statistics]
     found = gr.table(folder / "training.gpkg", "class", attributes).to_frame()[list(statistics)]
     with rasterio.open(folder / "srtm.tif") as raster:
-        heights, shapes = (
-            raster.read(1).astype(float),
-            gpd.read_file(folder / "training.gpkg").geometry,
-        )
+        heights = raster.read(1).astype(float)
+        shapes = gpd.read_file(folder / "training.gpkg").geometry
         cells = [
             heights[geometry_mask([shape], raster.shape, raster.transform, invert=True)]
             for shape in shapes

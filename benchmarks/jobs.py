@@ -49,7 +49,8 @@ def run(options):
     heading("Whole jobs", "job", "Python, s", "command, s", "command, peak MB")
     row("--help", "", *min(process([*GEO_ROUGH, "--help"])[:2] for _ in range(3)))
     for name in ("land_cover", "parcels", "suitability", "susceptibility"):
-        recipe, folder = ROOT / f"sample_layers/{name}.toml", options.scratch / name
+        recipe = ROOT / f"sample_layers/{name}.toml"
+        folder = options.scratch / name
         gr.run(recipe, folder)
         _both(
             f"run, {name}.toml",
@@ -60,11 +61,9 @@ def run(options):
             folder,
         )
     if cambridge:
-        parcels, model, output = (
-            cambridge / "parcels_fy2014.gpkg",
-            options.scratch / "c.json",
-            options.scratch / "c.gpkg",
-        )
+        parcels = cambridge / "parcels_fy2014.gpkg"
+        model = options.scratch / "c.json"
+        output = options.scratch / "c.gpkg"
         gr.fit(parcels, "land_use", cambridge_attributes(cambridge)).save(model)
         _both(
             "classify, Cambridge parcels",

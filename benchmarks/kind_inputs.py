@@ -6,7 +6,10 @@ import rasterio
 import shapely
 from scipy import ndimage
 
-CRS, WEST, SOUTH, CELL = "EPSG:32633", 450_000, 5_000_000, 10
+CRS = "EPSG:32633"
+WEST = 450_000
+SOUTH = 5_000_000
+CELL = 10
 PARCEL = 60
 
 
@@ -29,7 +32,8 @@ def _tessellation(random, side, count):
 def write_inputs(folder, *, parcels=0, cells=0):
     """Per km²: 6 roads of 4 segments, 30 points, 1 zone and 1 lake. Parcels are 60 m wide."""
     side = parcels**0.5 * PARCEL if parcels else cells**0.5 * CELL
-    random, square_km = np.random.default_rng(0), side**2 / 1e6
+    random = np.random.default_rng(0)
+    square_km = side**2 / 1e6
 
     def places(per_square_km):
         return random.uniform(0, side, (int(per_square_km * square_km), 2)) + np.array(

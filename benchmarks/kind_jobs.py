@@ -14,7 +14,8 @@ from geo_rough.threads import map_threads
 
 from .harness import timed
 
-RADIUS, FOCAL = 150, 5
+RADIUS = 150
+FOCAL = 5
 
 _SURFACES = {
     "slope": (gr.Slope("a", "dem.tif"), "mean"),

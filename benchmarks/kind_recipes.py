@@ -43,7 +43,8 @@ def nearest():
 
 
 def direction():
-    roads, joined = layer("roads"), nearest()
+    roads = layer("roads")
+    joined = nearest()
     ends = (
         joined.shortest_line(roads.geometry.iloc[joined.index_right], align=False)
         .get_coordinates()
@@ -89,7 +90,8 @@ def zone():
 
 
 def relation():
-    frame, lakes = parcels(), layer("lakes")
+    frame = parcels()
+    lakes = layer("lakes")
     return [
         frame.sjoin(lakes, predicate=name) for name in ("within", "contains", "overlaps", "touches")
     ]

@@ -47,10 +47,8 @@ def _dominance(options):
     for job, title in (("fit", "rules"), ("analyze", "unions, quality, a reduct and violations")):
         _, megabytes, printed = process([sys.executable, "-c", _LEARN, job, rows])
         row(title, float(printed.split()[-1]), megabytes)
-    frame, paths = (
-        rated(rows),
-        [options.scratch / f"{name}.tif" for name in ("cells", "labels", "scene")],
-    )
+    frame = rated(rows)
+    paths = [options.scratch / f"{name}.tif" for name in ("cells", "labels", "scene")]
     _write(paths[0], frame[CRITERIA].to_numpy().T.reshape(8, 100, -1), CRITERIA)
     _write(paths[1], frame.rating.to_numpy("uint8").reshape(1, 100, -1), ["rating"])
     _write(paths[2], np.random.default_rng(1).random((8, side, side), "float32"), CRITERIA)
@@ -59,10 +57,8 @@ def _dominance(options):
         ("ordinary", {}),
         ("dominance", {"gain": CRITERIA[:5], "cost": CRITERIA[5:]}),
     ):
-        model, output = (
-            gr.fit(paths[1], attributes=[gr.Raster(paths[0])], **criteria),
-            options.scratch / "map.tif",
-        )
+        model = gr.fit(paths[1], attributes=[gr.Raster(paths[0])], **criteria)
+        output = options.scratch / "map.tif"
         seconds, _ = timed(
             lambda m=model, o=output: gr.classify(m, output=o, sources={"cells": paths[2]}), 2
         )
@@ -76,13 +72,12 @@ def _forest(rows, labels):
 def _landslides(folder):
     arguments = folder / "lsl.gpkg", "lslpts", [gr.Raster(folder / "ta.tif")]
     table = gr.table(*arguments)
-    values, truth = table.to_frame().iloc[:, :-1].to_numpy(), table.outcomes()
+    values = table.to_frame().iloc[:, :-1].to_numpy()
+    truth = table.outcomes()
     for title, size in (("the default 32 blocks", None), ("blocks of 1 km", 1000)):
         with GeoBackend() as backend:
-            folds, scores = (
-                make_folds(backend, table.origin, block_size=size).fold,
-                np.zeros(len(truth)),
-            )
+            folds = make_folds(backend, table.origin, block_size=size).fold
+            scores = np.zeros(len(truth))
         for held in (folds == fold for fold in np.unique(folds)):
             scores[held] = _forest(values[~held], truth[~held]).predict_proba(values[held])[:, 1]
         ours = gr.assess(*arguments, block_size=size).auc
@@ -111,7 +106,8 @@ def _plum_island(options, folder):
 
 
 def run(options):
-    landslides, plum_island = options.folder("landslides"), options.folder("plum_island")
+    landslides = options.folder("landslides")
+    plum_island = options.folder("plum_island")
     heading("AUC", "data", "ours", "forest")
     if landslides:
         _landslides(landslides)

@@ -27,7 +27,8 @@ def _fitting(options):
     heading("Fitting a noisy table", "rows", "ours, s", "forest, s", "rules", "ours", "forest")
     test = noisy_table(20_000, 1)
     for rows in (1_000, 10_000, 100_000, 1_000_000)[: 3 if options.quick else 4]:
-        train, repeats = noisy_table(rows), 3 if rows < 100_000 else 1
+        train = noisy_table(rows)
+        repeats = 3 if rows < 100_000 else 1
         seconds, model = timed(lambda t=train: gr.fit(t, "use"), 3)
         # A forest of 100 trees on a million rows would fill memory.
         trees = 100 if rows <= 100_000 else 10
@@ -62,10 +63,8 @@ def _memory(options):
 
 def _repeated(scene, side):
     with rasterio.open(scene) as raster:
-        grid, step = (
-            Grid(side, side, tuple(raster.transform)[:6], raster.crs.to_wkt()),
-            raster.width,
-        )
+        grid = Grid(side, side, tuple(raster.transform)[:6], raster.crs.to_wkt())
+        step = raster.width
     parts = {}
     for top, left in itertools.product(range(0, side, step), repeat=2):
         (link := scene.with_stem(f"{top}-{left}")).symlink_to(scene)

@@ -21,15 +21,14 @@ _PLACE = rasterio.Affine(10, 0, 6e5, 0, -10, 4e6)
 def seed_image(options):
     """Five bands without gaps, and a table of training cells in the same units."""
     if folder := options.folder("nc_landsat"):
-        paths, gain = sorted(folder.glob("lsat7_2000_*.tif"))[:5], 40
+        paths = sorted(folder.glob("lsat7_2000_*.tif"))[:5]
+        gain = 40
         table = gr.table(
             folder / "landsat96_polygons.shp", "id", [gr.Raster(path) for path in paths]
         )
     else:
-        paths, gain = (
-            [ROOT / "sample_layers" / name for name in ("imagery.tif", "elevation.tif")],
-            1,
-        )
+        paths = [ROOT / "sample_layers" / name for name in ("imagery.tif", "elevation.tif")]
+        gain = 1
         table = gr.table(
             ROOT / "sample_layers/true_cover.tif",
             attributes=[gr.Raster(p) for p in paths],
@@ -40,7 +39,8 @@ def seed_image(options):
         with rasterio.open(path) as raster:
             bands += list(raster.read() * gain)
             grid = raster.transform
-    image, (cols, rows) = np.array(bands, "float32"), ~grid * table.locations.T
+    image = np.array(bands, "float32")
+    (cols, rows) = ~grid * table.locations.T
     values = image[:, rows.astype(int), cols.astype(int)].T
     return image[:, 30:-30, 30:-30].clip(0), np.column_stack([values, table.outcomes() + 1]).astype(
         "uint16"
@@ -48,7 +48,8 @@ def seed_image(options):
 
 
 def write_scene(path, image, side, dtype="uint16", **creation):
-    random, (_, height, width) = np.random.default_rng(0), image.shape
+    random = np.random.default_rng(0)
+    (_, height, width) = image.shape
     profile = {
         "width": side,
         "height": side,
@@ -75,7 +76,8 @@ def write_scene(path, image, side, dtype="uint16", **creation):
 def _copy(scene, classes, output):
     """Reading the scene and writing its classes, with no work between."""
     with rasterio.open(classes) as done:
-        values, profile = done.read(), done.profile | {"zlevel": 1}
+        values = done.read()
+        profile = done.profile | {"zlevel": 1}
 
     def copy():
         with rasterio.open(scene) as source, rasterio.open(output, "w", **profile) as target:
@@ -101,7 +103,8 @@ def _tree_loop(scene, samples, output):
 
     def loop():
         with rasterio.open(scene) as source:
-            side, profile = source.width, source.profile
+            side = source.width
+            profile = source.profile
         profile |= {"count": 1, "dtype": "uint8", "compress": "deflate", "zlevel": 1}
         windows = [((top, min(top + 256, side)), (0, side)) for top in range(0, side, 256)]
         with (
@@ -116,7 +119,8 @@ def _tree_loop(scene, samples, output):
 
 def fitted_on(options, samples, more=(), **settings):
     """The training cells become a raster of one row, so that the model is trained as any other."""
-    cells, labels = options.scratch / "cells.tif", options.scratch / "labels.tif"
+    cells = options.scratch / "cells.tif"
+    labels = options.scratch / "labels.tif"
     for path, values in ((cells, samples.T[:-1]), (labels, samples.T[-1:])):
         shape = {"width": len(samples), "height": 1, "count": len(values), "dtype": "uint16"}
         with rasterio.open(path, "w", transform=_PLACE, crs="EPSG:32617", **shape) as raster:
@@ -127,7 +131,8 @@ def fitted_on(options, samples, more=(), **settings):
 def prepared(options, side):
     """A scene's file, and a model for it as an object and as a file."""
     image, samples = seed_image(options)
-    scene, model = options.scratch / "scene.tif", options.scratch / "model.json"
+    scene = options.scratch / "scene.tif"
+    model = options.scratch / "model.json"
     write_scene(scene, image, side)
     fitted = fitted_on(options, samples)
     fitted.save(model)
@@ -137,7 +142,8 @@ def prepared(options, side):
 
 def _measure(options, side):
     scene, fitted, model = prepared(options, side)
-    output, samples = options.scratch / "map.tif", np.load(options.scratch / "samples.npy")
+    output = options.scratch / "map.tif"
+    samples = np.load(options.scratch / "samples.npy")
     classify = [*GEO_ROUGH, "classify", model, "--raster", scene, "-o", output]
     ensemble = fitted_on(options, samples, ensemble=True)
 

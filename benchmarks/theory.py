@@ -22,7 +22,8 @@ def synthetic(rows, attributes, values):
     """Six attributes decide the class, and one label in twenty is wrong."""
     random = np.random.default_rng(0)
     codes = random.integers(0, values, (rows, attributes))
-    true, wrong = codes[:, :6].sum(axis=1) // 4 % 4, random.integers(0, 4, rows)
+    true = codes[:, :6].sum(axis=1) // 4 % 4
+    wrong = random.integers(0, 4, rows)
     return (
         pd.DataFrame(codes)
         .add_prefix("a")
@@ -63,14 +64,16 @@ def _dependency(options):
             table = gr.KnowledgeTable.from_frame(frame, "d")
             return table.dependency(), table.core()
 
-        (seconds, found), (usual, wanted) = timed(ours), timed(lambda f=frame: _with_pandas(f))
+        (seconds, found) = timed(ours)
+        (usual, wanted) = timed(lambda f=frame: _with_pandas(f))
         assert found == wanted
         row(f"{rows:,} × 12, {values} values", seconds, usual, f"{usual / seconds:.0f}×")
 
 
 def _rule_base(frame):
     """Each row as a rule."""
-    names, values = frame.columns[:-1], frame.astype(str).to_numpy()
+    names = frame.columns[:-1]
+    values = frame.astype(str).to_numpy()
     lines = (
         f"IF {' AND '.join(map('{} = {}'.format, names, each))} THEN {each[-1]}" for each in values
     )
@@ -79,13 +82,13 @@ def _rule_base(frame):
 
 def _experiment(frame, queries):
     """For each search: its precision and recall, how often the class is right, and its depth."""
-    rules, values, found = _rule_base(frame), frame.astype(str).to_numpy(), {}
+    rules = _rule_base(frame)
+    values = frame.astype(str).to_numpy()
+    found = {}
     for left_out in queries:
         others = np.delete(np.arange(len(frame)), left_out)
-        base, facts = (
-            rules.picked(others),
-            dict(zip(frame.columns[:-1], values[left_out], strict=False)),
-        )
+        base = rules.picked(others)
+        facts = dict(zip(frame.columns[:-1], values[left_out], strict=False))
         best = (values[others, :-1] == values[left_out, :-1]).sum(axis=1).max()
         searches = {("exact", "", ""): gr.Reasoner(base)}
         for search, mended in (("ahc", False), ("ahc", True), ("mahc", True)):
@@ -97,7 +100,8 @@ def _experiment(frame, queries):
                 }
         for key, reasoner in searches.items():
             answer = values[others[reasoner.nearest(reasoner.bins(facts), key[2])]]
-            same, depth = answer == values[left_out], reasoner.tree.depth if reasoner.tree else 0
+            same = answer == values[left_out]
+            depth = reasoner.tree.depth if reasoner.tree else 0
             met = same[:-1].sum()
             found.setdefault(key, []).append((met / (len(same) - 1), met / best, same[-1], depth))
     return {key: np.mean(scores, axis=0) for key, scores in found.items()}
@@ -126,7 +130,8 @@ def _query_times(options):
     heading("Inference, 13 conditions a rule", "rules", "search", "set-up, s", "a query, ms")
     for count in (500, 5_000) if options.quick else (500, 5_000, 100_000):
         frame = synthetic(count + 100, 13, 5)
-        rules, queries = _rule_base(frame[:count]), frame.iloc[count:, :8].to_dict("records")
+        rules = _rule_base(frame[:count])
+        queries = frame.iloc[count:, :8].to_dict("records")
         for search in ("exact", "ahc", "mahc")[: 3 if count <= 5_000 else 1]:
             set_up, reasoner = timed(lambda r=rules, s=search: gr.Reasoner(r, s))
             seconds, _ = timed(lambda r=reasoner, q=queries: list(map(r, q)), 2)

@@ -8,22 +8,25 @@ from .errors import InputError
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """Return a number with its noun, as in `2 rows`."""
+    plural = "" if number == 1 else "s"
+    return f"{number:,} {noun}{plural}"
 
 
 def listing(names: Iterable[object], most: int = 30) -> str:
-    """Names for a message, cut short where there are many."""
+    """Return names for a message, cut short where there are many."""
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
 
 
 def normalize_name(name: str) -> str:
+    """Return a name as it is compared: in any case, and with space, _ or - between its words."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def find_name(name: str, names: Iterable[str], what: str, where: str) -> str:
-    """The one of `names` that the user meant, whatever its case, and with space, _ or -."""
+    """Return the one of `names` that the user meant, or raise with the choices."""
     known = list(names)
     if name in known:
         return name

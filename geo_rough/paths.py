@@ -19,12 +19,14 @@ _SUBDATASET = re.compile(r'(?i)(?:netcdf|hdf5|gpkg|zarr):"?(?P<path>.+?)"?:/*(?P
 
 @dataclass(frozen=True)
 class FileReference:
+    """A path, with the options that follow it."""
+
     path: Path
     options: Mapping[str, str]
 
     @staticmethod
     def of(reference: object) -> FileReference | None:
-        """None where the reference is an object in memory."""
+        """Return the file that a reference names, or None for an object in memory."""
         if isinstance(reference, FileReference):
             return reference
         if not isinstance(reference, str | os.PathLike):
@@ -33,6 +35,7 @@ class FileReference:
 
     @staticmethod
     def parse(text: str | os.PathLike[str]) -> FileReference:
+        """Return the file and the options that a text names."""
         path, *pairs = os.fspath(text).split("|")
         if (not path.isprintable() and not os.path.lexists(path.replace("\0", ""))) or "\0" in path:
             raise InputError(f"the path {path!r} holds a control character; write \\ as /")
@@ -49,7 +52,7 @@ class FileReference:
 
     @property
     def name(self) -> str:
-        """For messages."""
+        """The path and its layer, as messages give them."""
         layer = self.options.get("layername")
         return f"{self.path}|layername={layer}" if layer else str(self.path)
 
@@ -59,25 +62,29 @@ class FileReference:
         return self.options.get("layername") or self.path.stem
 
     def with_options(self, **options: str) -> FileReference:
+        """Return it with more options."""
         return replace(self, options={**self.options, **options})
 
     @property
     def key(self) -> tuple[object, ...]:
-        """The same for every way to name the same data."""
+        """A value that is the same for every way to name the same data."""
         return self.require().resolve(), *sorted(self.options.items())
 
     def under(self, folder: Path) -> FileReference:
-        """As an absolute path, where a relative one starts from `folder`."""
+        """Return it with an absolute path, where a relative one starts from `folder`."""
         return replace(self, path=Path(os.path.abspath(folder.resolve() / self.path)))
 
     def relative_to(self, folder: Path) -> FileReference:
-        path, folder = self.path.parent.resolve() / self.path.name, folder.resolve()
+        """Return it with a path that leads from `folder`, where one can."""
+        path = self.path.parent.resolve() / self.path.name
+        folder = folder.resolve()
         # On Windows, no relative path leads to another drive.
         return replace(
             self, path=Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
         )
 
     def require(self) -> Path:
+        """Return the path, or raise if nothing is there."""
         if not self.path.exists():
             raise MissingFileError(f"{self.path} does not exist; check the path")
         return self.path
@@ -115,6 +122,7 @@ def absolute(reference: object) -> object:
 
 
 def read_text(path: Path, encoding: str | None = None, *, limit: int | None = None) -> str:
+    """Return a file's text, by default in UTF-8 or UTF-16. `limit` is its most bytes."""
     if not path.is_file():
         raise MissingFileError(f"{path} does not exist, or is not a file; check the path")
     if limit is not None and path.stat().st_size > limit:
@@ -130,6 +138,7 @@ def read_text(path: Path, encoding: str | None = None, *, limit: int | None = No
 
 
 def choose_layer(file: FileReference, names: Sequence[str]) -> str:
+    """Return the layer that a reference names, or else the file's only one."""
     if wanted := file.options.get("layername"):
         return find_name(wanted, names, "layer", str(file.path))
     # QGIS keeps saved styles in a table of this name.

@@ -19,7 +19,7 @@ _hints = functools.cache(typing.get_type_hints)
 
 
 def build(cls: type[Record], data: object, where: str) -> Record:
-    """A dataclass from a mapping. Keys may come in any case, and with - for _."""
+    """Return a dataclass made from a mapping. Keys may come in any case, and with - for _."""
     if not isinstance(data, Mapping):
         raise InputError(f"{where} must be a table of keys and values")
     fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
@@ -43,7 +43,9 @@ def check_fields(record: Any, where: str) -> None:
 
 
 def convert(hint: Any, value: Any, where: str) -> Any:
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    """Return a value in the type of an annotation, or raise with `where` as its name."""
+    origin = typing.get_origin(hint)
+    arguments = typing.get_args(hint)
     if hint is Any:
         return value
     if origin in (types.UnionType, typing.Union):
@@ -89,7 +91,7 @@ def _one_of(choices: tuple[Any, ...], value: object, where: str) -> Any:
 
 
 def to_data(value: Any) -> Any:
-    """Plain dicts and lists, without the fields that are at their defaults."""
+    """Return a value as plain dicts and lists, without the fields that are at their defaults."""
     if dataclasses.is_dataclass(value):
         pairs = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
         return {field.name: to_data(item) for field, item in pairs if item != field.default}

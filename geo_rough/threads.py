@@ -7,18 +7,21 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
+_LONG_ROWS = 50_000
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def core_count() -> int:
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def map_threads(
     work: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
 ) -> Iterator[Result]:
-    """`work` on each item, in order. Few results wait at a time, which bounds memory."""
+    """Yield `work` of each item, in order. Few results wait at a time, which bounds memory."""
     threads = min(threads or core_count(), len(items))
     if threads <= 1:
         yield from map(work, items)
@@ -37,5 +40,5 @@ def map_threads(
 
 
 def map_large(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> Iterator[Result]:
-    """On threads only where arrays are long enough for NumPy to release the interpreter lock."""
-    return map_threads(work, items, None if rows >= 50_000 else 1)
+    """Yield `work` of each item, on threads only if NumPy will release the interpreter lock."""
+    return map_threads(work, items, None if rows >= _LONG_ROWS else 1)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..core.learn.settings import Settings
-from ..errors import note
+from ..errors import InputError, note
 from ..names import listing
 from ..present.summaries import json_text
 from ..workflow.assess.against_reference import Reference
@@ -27,12 +27,10 @@ def _assessment_in(
     typed: Typed, subject: str, reference: str | None
 ) -> CrossValidation | ReferenceCheck:
     # Of a mapping, only whether it was given counts here.
-    mappings = {
-        "breaks": breaks_in(typed),
-        "weights": dict.fromkeys(typed["weights"], 1),
-        "sources": dict.fromkeys(typed["sources"]),
-    }
+    mappings = {"breaks": breaks_in(typed), "weights": dict.fromkeys(typed["weights"], 1)}
     check_assessment_options({**typed, **mappings}, has_reference=reference is not None)
+    if reference is None and typed["sources"]:
+        raise InputError("--source rebinds a model, so it is for a --reference; give that too")
     if reference is None:
         return CrossValidation(
             training_in(typed, subject), request_in(Settings, typed), request_in(Validation, typed)
