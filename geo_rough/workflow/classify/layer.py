@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.column import Column
-from ...core.predict.first_match import REGIONS
 from ...core.rules.rule import NumericScale
 from ...errors import InputError
 from ...present.qml import rule_based
@@ -21,15 +20,23 @@ from ...spelling import option_name
 from ..model.model import Model
 from ..model.rebind import rebind
 from ..output.checks import check_output
+from ..output.contents import (
+    CONTENTS,
+    Basis,
+    choose_contents,
+    field_name,
+    layer_legend,
+    map_styles,
+    with_pictured,
+)
 from ..output.formats import LAYER_SUFFIXES
 from ..output.layers import write_layer
-from ..output.style_files import dimension_of, result_legend
-from ..output.zones import SCORES, Zones
+from ..output.style_files import dimension_of
+from ..output.zones import Zones
 from ..table.field_checks import without_results
 from .request import Classification
 from .result import ClassifiedLayer, Decisions, Result, Run
 from .thumbnails import feature_pictures
-from .tiler import PICTURED
 
 
 def classify_layer(
@@ -56,7 +63,8 @@ def classify_layer(
     )
     decided.outcome[decided.outcome == run.skipped] = run.nothing
     zones = None if decided.score is None else Zones.of(job.zones, decided.score)
-    fields = result_fields(run, decided, wanted, zones)
+    basis = run.basis(zones)
+    fields = _result_fields(wanted, basis, decided)
     quantities = [
         each.field or each.name
         for each in bound.attributes
@@ -64,7 +72,7 @@ def classify_layer(
     ]
     layer = without_results(layer, quantities)
     dimension = dimension_of(layer)
-    legend = result_legend(model.rules, wanted, zones)
+    legend = layer_legend(wanted, basis)
     style = None if dimension is None else rule_based(legend, dimension)
     if target:
         # Only now is it known which files lie behind every virtual source.
@@ -75,7 +83,7 @@ def classify_layer(
     hectares, pictures = None, {}
     if job.survey and dimension is not None:
         hectares = np.nan_to_num(features.on_ground().areas()) / 1e4 if dimension == 2 else None
-        pictures = feature_pictures(features, decided, run.styles([*wanted, *PICTURED], zones))
+        pictures = feature_pictures(features, decided, map_styles(with_pictured(wanted), basis))
     row_name = "feature" if layer.has_geometry else "row"
     result = run.result(run.tally(decided, watch, hectares), row_name, zones)
     paths = (target.path,) if target else ()
@@ -84,24 +92,22 @@ def classify_layer(
     )
 
 
-def result_fields(
-    run: Run, decided: Decisions, contents: Sequence[str], zones: Zones | None
+def empty_fields(model: Model, request: Classification) -> dict[str, Column]:
+    """Return the fields that classifying a layer would add, with their types but with no rows."""
+    contents = choose_contents(
+        model.rules, request.outputs, is_layer=True, has_score=request.score is not None
+    )
+    run = Run(model.rules, request)
+    decisions = run.blank(0)
+    zones = None if decisions.score is None else Zones.of(request.zones, decisions.score)
+    return _result_fields(contents, run.basis(zones), decisions)
+
+
+def _result_fields(
+    contents: Sequence[str], basis: Basis, decisions: Decisions
 ) -> dict[str, Column]:
-    rules, outcomes = run.rules, run.outcomes
-    by_outcome = {
-        "class": Column(outcomes.classes, rules.classes),
-        "cf": Column(outcomes.certainty),
-        "rule": Column(outcomes.rule.astype(np.int32), gaps=outcomes.rule == 0),
-        "region": Column(outcomes.region, REGIONS),
-        "lower": Column(outcomes.lower, rules.classes),
-        "upper": Column(outcomes.upper, rules.classes),
-        "conflict": Column((outcomes.lower > outcomes.upper).view(np.int8), (False, True)),
-    }
-    fields = {f"gr_{c}": by_outcome[c].take(decided.outcome) for c in contents if c in by_outcome}
-    if rules.names:
-        fields["gr_name"] = Column.coded(outcomes.classes[decided.outcome], rules.names)
-    if zones and decided.score is not None:
-        fields["gr_score"] = Column(SCORES[decided.score])
-        zone = Column(zones.of_score[decided.score].astype(np.int16), zones.bins.labels)
-        fields["gr_zone"] = zone.blank(fields["gr_score"].missing)
+    fields = {}
+    for name in contents:
+        column = CONTENTS[name].column(basis)
+        fields[field_name(name)] = column.take(decisions.keys_of(name))
     return fields

@@ -7,15 +7,14 @@ from ...core.binning.methods import Bins
 from ...core.column import Category
 from ...core.rules.rule import RuleSet
 from ...errors import InputError
-from ...names import find_name
 from ...options import check_options, option
 from ...spelling import option_name
 from ..model.rebind import Rebinding
 from ..option_text import as_bins, words_in
+from ..output.contents import CONTENTS, choose_contents, outputs_help
 from ..shared_options import cell_size_option, grid_option, mask_option
 
-OUTPUTS = ("class", "cf", "rule", "region")
-BOUNDS = ("lower", "upper", "conflict")
+BOUNDS = tuple(name for name, content in CONTENTS.items() if content.by_name and content.applies)
 """What a model of ordered classes adds."""
 MAX_MAJORITY_CELLS = 51
 
@@ -34,7 +33,7 @@ class Classification:
     outputs: tuple[str, ...] = option(
         (),
         "Outputs",
-        f"Any of {','.join(OUTPUTS)}. By default all for a layer, and all but rule for a map.",
+        outputs_help(),
         metavar="LIST",
         parse=words_in,
     )
@@ -92,9 +91,7 @@ class Classification:
             )
 
     def contents(self, rules: RuleSet) -> list[str]:
-        """The class always; by default all for a layer, and all but the rule for a grid."""
-        known = (*OUTPUTS, *(BOUNDS if rules.decider == "dominance" else ()))
-        usual = [name for name in known if name != "rule" or self.layer is not None]
-        named = {find_name(name, known, "output", "this model") for name in self.outputs or usual}
-        scores = [] if self.score is None else ["score", "zone"]
-        return [name for name in known if name in named or name == "class"] + scores
+        """Return the names of the outputs that these rules give for this request, in order."""
+        return choose_contents(
+            rules, self.outputs, is_layer=self.layer is not None, has_score=self.score is not None
+        )

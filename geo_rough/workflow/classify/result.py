@@ -17,7 +17,7 @@ from ...names import counted, listing
 from ...present.pictures import Picture
 from ...present.summaries import summary_text
 from ...spatial.backend import Layer
-from ..output.contents import BY_SCORE, MapStyle, map_style, score_style, zone_style
+from ..output.contents import CONTENTS, Basis, MapStyle
 from ..output.zones import Zones
 from ..table.field_checks import on_scales
 from .drift import Watch
@@ -77,9 +77,15 @@ class Decisions:
     outcome: Array
     score: Array | None
 
+    def keys_of(self, content: str) -> Array:
+        """Return what an output is looked up by: each row's score, or its outcome."""
+        if CONTENTS[content].by_score and self.score is not None:
+            return self.score
+        return self.outcome
+
     def values(self, content: str, style: MapStyle) -> Array:
-        by_score = content in BY_SCORE and self.score is not None
-        return look_up(style.values, self.score if by_score else self.outcome)  # type: ignore[arg-type]
+        """Return each row's cell value in the raster of an output."""
+        return look_up(style.values, self.keys_of(content))
 
 
 @dataclass(eq=False)
@@ -149,12 +155,9 @@ class Run:
                     counts[f"{key} area"] = np.bincount(values.ravel(), hectares.ravel(), size)
         return Tally(counts, watch)
 
-    def styles(self, contents: Sequence[str], zones: Zones | None) -> dict[str, MapStyle]:
-        styles = {c: map_style(c, self.rules, self.outcomes) for c in contents if c not in BY_SCORE}
-        if zones and self.scored is not None:
-            title = f"Score of {self.rules.class_names[self.scored]}"
-            styles |= {"score": score_style(title), "zone": zone_style(zones)}
-        return styles
+    def basis(self, zones: Zones | None) -> Basis:
+        """Return what the outputs are made from."""
+        return Basis(self.rules, self.outcomes, self.scored, zones)
 
     def result(self, tally: Tally, row_name: str, zones: Zones | None) -> Result:
         tally.watch.report(self.rules, row_name)

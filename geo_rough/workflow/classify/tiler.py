@@ -15,13 +15,12 @@ from ...spatial.surfaces.focal import majority
 from ..model.map_grid import map_cells
 from ..model.model import Model
 from ..model.rebind import rebind
+from ..output.contents import map_styles, with_pictured
 from ..output.rasters import MapCells
 from ..output.zones import Zones
 from .drift import Watch
 from .request import Classification
 from .result import Decisions, Run, Tally
-
-PICTURED = ("class", "cf", "region")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,8 @@ class Tiler:
         self.run, self.contents = Run(model.rules, job), job.contents(model.rules)
         self.windows = self._read.windows(cells.grid, job.tile_size)
         self.zones = None if job.score is None else Zones.of(job.zones, self._some_scores())
-        self.styles = self.run.styles([*self.contents, *PICTURED * job.survey], self.zones)
+        styled = with_pictured(self.contents) if job.survey else self.contents
+        self.styles = map_styles(styled, self.run.basis(self.zones))
         self._hectares = cells.hectares() if job.survey else None
 
     def _some_scores(self) -> Array:

@@ -2,30 +2,20 @@
 
 import re
 import shutil
-from collections.abc import Collection, Iterable
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
-from ...core.column import Category
-from ...core.predict.first_match import REGIONS
-from ...core.rules.rule import RuleSet
 from ...errors import note
 from ...present import qml
-from ...present.expressions import constant
-from ...present.legends import REGION_COLOURS, UNCLASSIFIED_COLOUR, Colour, Entry, class_entries
-from ...present.qml import Branch
 from ...spatial.backend import Layer
 from ...spatial.files.containers import package_contents
-from .contents import CONFLICTS, TITLES, zone_style
-from .zones import Zones
 
 _STYLED = (
     *(".tif", ".tiff", ".vrt", ".img", ".asc", ".jp2"),
     *(".gpkg", ".shp", ".geojson", ".fgb", ".parquet", ".kml", ".gml"),
 )
-_NO_VALUE = (200, 200, 200)
 
 
 def dimension_of(layer: Layer) -> int | None:
@@ -35,33 +25,6 @@ def dimension_of(layer: Layer) -> int | None:
         if shapes is not None and (dimension := int(shapes.dimensions().max())) >= 0:
             return dimension
     return None
-
-
-def result_legend(rules: RuleSet, contents: Collection[str], zones: Zones | None) -> list[Branch]:
-    """A group for each content. One is shown at first: the zones, or else the classes."""
-
-    def equal(field: str, values: Iterable[Category], entries: Iterable[Entry]) -> list[Branch]:
-        tests = (f'"{field}" = {constant(value, "qgis")}' for value in values)
-        return [Branch(e.name, test, e.colour) for test, e in zip(tests, entries, strict=False)]
-
-    def null(field: str, label: str, colour: Colour = _NO_VALUE) -> Branch:
-        return Branch(label, f'"{field}" IS NULL', colour)
-
-    classes = equal("gr_class", rules.classes, class_entries(rules))
-    groups = {
-        "class": [*classes, null("gr_class", "unclassified", UNCLASSIFIED_COLOUR)],
-        "cf": [*qml.steps('"gr_cf"'), null("gr_cf", "no rule matches")],
-        "region": equal("gr_region", REGIONS, map(Entry, REGIONS, REGION_COLOURS)),
-        "conflict": equal("gr_conflict", (False, True), CONFLICTS.values()),
-    }
-    if zones:
-        named = equal("gr_zone", zones.bins.labels, zone_style(zones).legend.values())
-        groups["zone"] = [*named, null("gr_zone", "no score")]
-    return [
-        Branch(TITLES[content], children=group, shown=content == ("zone" if zones else "class"))
-        for content, group in groups.items()
-        if content in contents
-    ]
 
 
 def is_our_style(path: Path) -> bool:
