@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ....errors import LimitError, NoRuleError
 from ....progress import Progress
 from ...binning.methods import Bins, for_exact_methods
-from ...column import Column
+from ...column import NO_CATEGORY, Column
 from ...rough.table import KnowledgeTable
 from ...rules.count import Objects
 from ...rules.rule import MAX_RULES, Condition, NumericScale, Rule, RuleSet, Scale
@@ -18,58 +18,17 @@ from ..settings import Settings
 from .lem2 import lem2
 from .wang_bian import seven_steps
 
-Draft: TypeAlias = tuple[tuple[tuple[str, int], ...], int]
-"""Pairs of an attribute and its bin, and a class."""
+Pair: TypeAlias = tuple[str, int]
+"""An attribute and one of its bins."""
 
 _MAX_LEM2_BITS = 4 << 30
 
 
-def _drafts(table: KnowledgeTable, chosen: Sequence[Sequence[str]]) -> Iterator[Draft]:
-    """For each row, its own known values of the attributes chosen for it."""
-    values = {name: np.where(c.missing, -1, c.values).tolist() for name, c in table.columns.items()}
-    for row, (names, code) in enumerate(zip(chosen, table.outcomes().tolist(), strict=True)):
-        yield tuple((name, values[name][row]) for name in names if values[name][row] >= 0), code
+class _Draft(NamedTuple):
+    """A rule that is not yet counted: its conditions, and the position of its class."""
 
-
-def _whole_granules(table: KnowledgeTable) -> Iterator[Draft]:
-    merged = table.merged()
-    return _drafts(merged, [merged.attributes] * len(merged))
-
-
-def _wang_bian(
-    table: KnowledgeTable, weights: Mapping[str, float], progress: Progress
-) -> tuple[list[str], list[Draft]]:
-    steps = seven_steps(table, weights, progress)
-    # With no consistent row the reduct is empty, yet possible rules need conditions.
-    reduct = steps.reduct or table.attributes
-    certain = _drafts(steps.consistent, [row.chosen or reduct for row in steps.rows])
-    return reduct, [*certain, *_drafts(steps.inconsistent, [reduct] * len(steps.inconsistent))]
-
-
-def _lem2(
-    table: KnowledgeTable, objects: Objects, settings: Settings, progress: Progress
-) -> Iterator[Draft]:
-    known = {name: np.unique(c.values[~c.missing]).tolist() for name, c in table.columns.items()}
-    if sum(map(len, known.values())) * int(table.counts.sum()) > _MAX_LEM2_BITS:
-        raise LimitError("LEM2 is limited to 4,000 million values times rows; use a sample")
-    blocks = {
-        (name, value): objects.marked((column.values == value) & ~column.missing)
-        for name, column in table.columns.items()
-        for value in known[name]
-    }
-    for code, label in enumerate(table.classes):
-        found = table.approximate(label, beta=settings.admissible_error)
-        regions = {"certain": [found.lower], "possible": [found.upper]}
-        chosen = regions.get(settings.rules, [found.lower, found.upper])
-        for concept in {objects.marked(np.isin(np.arange(len(table)), r)): 0 for r in chosen}:
-            for pairs in lem2(concept, blocks, progress):
-                yield tuple(sorted(pairs, key=lambda p: table.attributes.index(p[0]))), code
-
-
-def _coded(column: Column, scale: Scale) -> Column:
-    """A quantity with no cut can be in no condition."""
-    uncut = isinstance(scale, NumericScale) and not scale.cuts
-    return Column(scale.bins(column).astype(np.int32)).blank(column.missing | uncut)
+    pairs: tuple[Pair, ...]
+    concludes: int
 
 
 def exact_rules(
@@ -79,38 +38,118 @@ def exact_rules(
     weights: Mapping[str, float],
     progress: Progress,
 ) -> tuple[list[str], RuleSet]:
-    """The attributes that rules could use, and the rules, the most certain first."""
-    table, chosen = for_exact_methods(table, bins)
-    scales = {name: scale_of(table, name, chosen.get(name)) for name in table.columns}
-    coded = replace(table, columns={n: _coded(c, scales[n]) for n, c in table.columns.items()})
-    objects, reduct = Objects(table), table.attributes
+    """Return the attributes that rules could use, and the rules, the most certain first."""
+    table, breaks = for_exact_methods(table, bins)
+    scales = {name: scale_of(table, name, breaks.get(name)) for name in table.columns}
+    coded_columns = {name: _coded(column, scales[name]) for name, column in table.columns.items()}
+    coded = replace(table, columns=coded_columns)
+    objects = Objects(table)
+    reduct = table.attributes
     if settings.method == "wang_bian":
         reduct, drafts = _wang_bian(coded, weights, progress)
     elif settings.method == "lem2":
         drafts = list(_lem2(coded, objects, settings, progress))
     else:
         drafts = list(_whole_granules(coded))
-    drafts = [draft for draft in dict.fromkeys(drafts) if draft[0]]
+    drafts = [draft for draft in dict.fromkeys(drafts) if draft.pairs]
     if len(drafts) > MAX_RULES:
         raise LimitError(
             f"{settings.method} gives {len(drafts):,} rules here, past the limit of "
             f"{MAX_RULES:,}; use fewer attributes or bins, or the default method"
         )
-    conditions: dict[tuple[str, int], Condition] = {
-        (name, value): condition_on(name, scales[name], [value])
-        for name, value in {pair for pairs, _ in drafts for pair in pairs}
-    }
-    counted = []
-    for pairs, code in progress.watch(drafts, "Counting rules", len(drafts)):
-        premise = tuple(conditions[pair] for pair in pairs)
-        counts = objects.counts(objects.meeting(premise))
-        counted.append(Rule(0, premise, (code,), counts, objects.totals))
-    counted = [rule for rule in counted if rule.support >= (settings.min_support or 1)]
-    counted.sort(key=lambda rule: (-rule.cf, -rule.support))
-    rules = RuleSet(tuple(counted), table.classes, {}, settings.admissible_error)
-    rules = rules.certain() if settings.rules == "certain" else rules
-    strongest = sorted(range(len(rules)), key=lambda place: -rules[place].support)
-    rules = rules.picked(sorted(strongest[: settings.max_rules])).renumbered()
+
+    counted = _counted(drafts, scales, objects, progress)
+    supported = [rule for rule in counted if rule.support >= (settings.min_support or 1)]
+    supported.sort(key=lambda rule: (-rule.certainty, -rule.support))
+    rules = RuleSet(tuple(supported), table.classes, {}, settings.admissible_error)
+    if settings.rules == "certain":
+        rules = rules.certain()
+    strongest_first = sorted(range(len(rules)), key=lambda place: -rules[place].support)
+    rules = rules.picked(sorted(strongest_first[: settings.max_rules])).renumbered()
     if not rules:
         raise NoRuleError(f"{settings.method} finds no such rule; add attributes, or raise beta")
     return reduct, replace(rules, scales=used_scales(rules, table, scales, scales))
+
+
+def _coded(column: Column, scale: Scale) -> Column:
+    """Return a column's bins. A quantity with no cut can be in no condition, so it is blank."""
+    uncut = isinstance(scale, NumericScale) and not scale.cuts
+    return Column(scale.bins(column).astype(np.int32)).blank(column.missing | uncut)
+
+
+def _counted(
+    drafts: Sequence[_Draft], scales: Mapping[str, Scale], objects: Objects, progress: Progress
+) -> list[Rule]:
+    used_pairs = {pair for draft in drafts for pair in draft.pairs}
+    conditions: dict[Pair, Condition] = {
+        (name, value): condition_on(name, scales[name], [value]) for name, value in used_pairs
+    }
+    rules = []
+    for draft in progress.watch(drafts, "Counting rules", len(drafts)):
+        premise = tuple(conditions[pair] for pair in draft.pairs)
+        counts = objects.counts(objects.meeting(premise))
+        rules.append(Rule(0, premise, (draft.concludes,), counts, objects.totals))
+    return rules
+
+
+def _row_drafts(table: KnowledgeTable, chosen: Sequence[Sequence[str]]) -> Iterator[_Draft]:
+    """Yield a rule for each row, from its known values of the attributes chosen for it."""
+    values = {
+        name: np.where(column.missing, NO_CATEGORY, column.values).tolist()
+        for name, column in table.columns.items()
+    }
+    for row, (names, code) in enumerate(zip(chosen, table.outcomes().tolist(), strict=True)):
+        known = [name for name in names if values[name][row] != NO_CATEGORY]
+        yield _Draft(tuple((name, values[name][row]) for name in known), code)
+
+
+def _whole_granules(table: KnowledgeTable) -> Iterator[_Draft]:
+    merged = table.merged()
+    return _row_drafts(merged, [merged.attributes] * len(merged))
+
+
+def _wang_bian(
+    table: KnowledgeTable, weights: Mapping[str, float], progress: Progress
+) -> tuple[list[str], list[_Draft]]:
+    steps = seven_steps(table, weights, progress)
+    # With no consistent row the reduct is empty, yet possible rules need conditions.
+    reduct = steps.reduct or table.attributes
+    certain = _row_drafts(steps.consistent, [row.chosen or reduct for row in steps.rows])
+    possible = _row_drafts(steps.inconsistent, [reduct] * len(steps.inconsistent))
+    return reduct, [*certain, *possible]
+
+
+def _lem2(
+    table: KnowledgeTable, objects: Objects, settings: Settings, progress: Progress
+) -> Iterator[_Draft]:
+    blocks = _blocks(table, objects)
+    names = table.attributes
+    for code, label in enumerate(table.classes):
+        approximation = table.approximate(label, beta=settings.admissible_error)
+        regions = []
+        if settings.rules != "possible":
+            regions.append(approximation.lower)
+        if settings.rules != "certain":
+            regions.append(approximation.upper)
+        concepts = [objects.marked(np.isin(np.arange(len(table)), rows)) for rows in regions]
+        # The two approximations of a definable class are one concept.
+        for concept in dict.fromkeys(concepts):
+            for pairs in lem2(concept, blocks, progress):
+                pairs.sort(key=lambda pair: names.index(pair[0]))
+                yield _Draft(tuple(pairs), code)
+
+
+def _blocks(table: KnowledgeTable, objects: Objects) -> dict[Pair, int]:
+    """Return the set of objects that have each pair of an attribute and a known value."""
+    known = {
+        name: np.unique(column.values[~column.missing]).tolist()
+        for name, column in table.columns.items()
+    }
+    pair_count = sum(len(values) for values in known.values())
+    if pair_count * int(table.counts.sum()) > _MAX_LEM2_BITS:
+        raise LimitError("LEM2 is limited to 4,000 million values times rows; use a sample")
+    blocks = {}
+    for name, column in table.columns.items():
+        for value in known[name]:
+            blocks[name, value] = objects.marked((column.values == value) & ~column.missing)
+    return blocks

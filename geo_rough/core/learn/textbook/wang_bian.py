@@ -4,7 +4,7 @@ The paper discards the inconsistent table. Here it counts in steps 4 to 6, so th
 step 7 is certain on the whole table.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -14,7 +14,7 @@ from ....errors import InputError, LimitError
 from ....names import find_name
 from ....progress import SILENT, Progress
 from ...arrays import Array
-from ...rough import bitsets as subsets
+from ...rough import bitsets
 from ...rough.all_reducts import MAX_ATTRIBUTES
 from ...rough.granules import first_rows, impure
 from ...rough.table import KnowledgeTable
@@ -25,53 +25,112 @@ MAX_VALUE_REDUCTS = 5_000_000
 
 @dataclass(frozen=True, slots=True)
 class RowReducts:
-    """The least sets of one row's conditions that still imply its decision."""
+    """The value reducts of one row: the least sets of its conditions that imply its decision.
+
+    Attributes
+    ----------
+    core : tuple of str
+        The value core: the attributes that are in every value reduct.
+    reducts : list of tuple of str
+        The attributes of each value reduct, the smallest first.
+    chosen : tuple of str
+        The one with the largest sum of prior weights. It is empty where missing values leave none.
+
+    Examples
+    --------
+    >>> import geo_rough as gr
+    >>> import pandas as pd
+    >>> plots = pd.DataFrame({"soil": ["peat", "clay", "clay"]})
+    >>> plots["slope"] = ["flat", "flat", "steep"]
+    >>> plots["road"] = ["near", "near", "far"]
+    >>> plots["cover"] = ["marsh", "field", "wood"]
+    >>> table = gr.KnowledgeTable.from_frame(plots, target="cover")
+    >>> table.wang_bian().rows[1]
+    RowReducts(core=('soil', 'slope'), reducts=[('soil', 'slope')], chosen=('soil', 'slope'))
+    """
 
     core: tuple[str, ...]
     reducts: list[tuple[str, ...]]
     chosen: tuple[str, ...]
-    """The one with the largest sum of prior weights. Empty where missing values leave none."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SevenSteps:
+    """What the steps of Wang and Bian (2004) find. `KnowledgeTable.wang_bian` returns it.
+
+    Attributes
+    ----------
+    consistent : KnowledgeTable
+        The distinct rows whose attributes decide their class.
+    inconsistent : KnowledgeTable
+        The other distinct rows.
+    significance : dict of str to float
+        For each attribute, 1 less the ratio of the positive regions without it and with it.
+    dropped : list of str
+        The attributes that were dispensable in their turn, the lightest first.
+    reduct : list of str
+        The attributes that are left.
+    rows : list of RowReducts
+        The value reducts of each row of the consistent table.
+
+    Examples
+    --------
+    >>> import geo_rough as gr
+    >>> import pandas as pd
+    >>> plots = pd.DataFrame({"soil": ["peat", "clay", "clay"]})
+    >>> plots["slope"] = ["flat", "flat", "steep"]
+    >>> plots["road"] = ["near", "near", "far"]
+    >>> plots["cover"] = ["marsh", "field", "wood"]
+    >>> table = gr.KnowledgeTable.from_frame(plots, target="cover")
+    >>> table.wang_bian({"soil": 0.5, "slope": 0.3, "road": 0.2})
+    SevenSteps(3 consistent and 0 inconsistent rows, reduct=['soil', 'slope'], dropped=['road'])
+    """
+
     consistent: KnowledgeTable
     inconsistent: KnowledgeTable
     significance: dict[str, float]
-    """1 − the ratio of the positive regions without and with an attribute."""
     dropped: list[str]
     reduct: list[str]
     rows: list[RowReducts]
-    """One for each row of the consistent table."""
+
+    def __repr__(self) -> str:
+        return (
+            f"SevenSteps({len(self.consistent):,} consistent and {len(self.inconsistent):,} "
+            f"inconsistent rows, reduct={self.reduct}, dropped={self.dropped})"
+        )
 
 
 def seven_steps(
     table: KnowledgeTable, weights: Mapping[str, float] | None = None, progress: Progress = SILENT
 ) -> SevenSteps:
-    """On a table that is already discretized."""
+    """Run the steps on a table that is already discretized. Prior weights are 1 by default."""
     if table.decision is None:
         raise InputError("Wang and Bian's steps need a decision; name the target field")
     merged = table.merged()
     priors = dict.fromkeys(merged.attributes, Fraction(1))
     for name, weight in (weights or {}).items():
         priors[find_name(name, priors, "attribute", "the table")] = Fraction(str(weight))
-    mixed, whole = impure(merged.granules(), merged.outcomes()), merged.dependency()
+    mixed = impure(merged.granules(), merged.outcomes())
+    consistent_rows = np.flatnonzero(~mixed)
+    dependency = merged.dependency()
     reduct = merged.best_reduct("weight", weights)
-    dropped = sorted((name for name in priors if name not in reduct), key=priors.__getitem__)
+    dropped = [name for name in priors if name not in reduct]
     return SevenSteps(
-        consistent=merged.take(np.flatnonzero(~mixed)),
+        consistent=merged.take(consistent_rows),
         inconsistent=merged.take(np.flatnonzero(mixed)),
-        significance={name: merged.significance(name) / (whole or 1) for name in priors},
-        dropped=dropped,
+        significance={name: merged.significance(name) / (dependency or 1) for name in priors},
+        dropped=sorted(dropped, key=lambda name: priors[name]),
         reduct=reduct,
-        rows=_value_reducts(merged.select(reduct), np.flatnonzero(~mixed), priors, progress),
+        rows=_value_reducts(merged.select(reduct), consistent_rows, priors, progress),
     )
 
 
 def _value_reducts(
     table: KnowledgeTable, rows: Array, priors: Mapping[str, Fraction], progress: Progress
 ) -> list[RowReducts]:
-    names, granule = table.attributes, table.granules()
+    """Return the value reducts of some rows. They are found once for each granule."""
+    names = table.attributes
+    granule = table.granules()
     examples = first_rows(granule)
     if len(examples) > MAX_ROWS or len(names) > MAX_ATTRIBUTES:
         raise LimitError(
@@ -81,29 +140,38 @@ def _value_reducts(
     if not names or not len(rows):
         return [RowReducts((), [], ())] * len(rows)
     distinct = table.merged()
-    matrix = np.zeros((len(distinct), 32 if len(names) <= 32 else 64), np.int32)
-    matrix[:, : len(names)] = np.column_stack(distinct.codes())
-    rivals = [matrix[distinct.outcomes() != code] for code in range(len(table.classes))]
-    own = np.zeros((len(table), matrix.shape[1]), np.int32)
-    own[:, : len(names)] = np.column_stack(table.codes())
-    known = subsets.as_subsets(np.column_stack([~c.missing for c in table.columns.values()]))
-    wanted, listed, by_granule = np.unique(granule[rows]).tolist(), 0, {}
+    distinct_values = bitsets.padded_matrix(distinct.codes(), np.int32)
+    rivals = [distinct_values[distinct.outcomes() != code] for code in range(len(table.classes))]
+    values = bitsets.padded_matrix(table.codes(), np.int32)
+    is_known = np.column_stack([~column.missing for column in table.columns.values()])
+    known = bitsets.as_subsets(is_known)
 
-    def named(found: Iterator[int]) -> list[tuple[str, ...]]:
-        places = sorted(map(subsets.members, found), key=lambda each: (len(each), each))
-        return [tuple(names[index] for index in each) for each in places]
-
-    for number in progress.watch(wanted, "Finding value reducts", len(wanted), every=10):
+    numbers = np.unique(granule[rows]).tolist()
+    by_granule = {}
+    total = 0
+    for number in progress.watch(numbers, "Finding value reducts", len(numbers), every=10):
         row = examples[number]
-        differing = subsets.as_subsets(rivals[table.outcomes()[row]] != own[row]) & known[row]
-        entries = subsets.least_of(differing)
-        found = named(subsets.transversals(entries, len(names), progress.check))
-        if (listed := listed + len(found)) > MAX_VALUE_REDUCTS:
+        # A value reduct must part the row from each row of another class, by a known value.
+        differing = bitsets.as_subsets(rivals[table.outcomes()[row]] != values[row]) & known[row]
+        subsets = bitsets.transversals(bitsets.least_of(differing), len(names), progress.check)
+        by_granule[number] = _row_reducts(subsets, names, priors)
+        total += len(by_granule[number].reducts)
+        if total > MAX_VALUE_REDUCTS:
             raise LimitError(
                 f"this table has more than {MAX_VALUE_REDUCTS:,} value reducts; "
                 "use fewer attributes, or the default method"
             )
-        core = tuple(name for name in names if found and all(name in each for each in found))
-        chosen = max(found, key=lambda each: sum(priors[name] for name in each), default=())
-        by_granule[number] = RowReducts(core, found, chosen)
     return [by_granule[number] for number in granule[rows].tolist()]
+
+
+def _row_reducts(
+    subsets: Iterable[int], names: Sequence[str], priors: Mapping[str, Fraction]
+) -> RowReducts:
+    by_position = [bitsets.members(subset) for subset in subsets]
+    if not by_position:
+        return RowReducts((), [], ())
+    by_position.sort(key=lambda positions: (len(positions), positions))
+    reducts = [tuple(names[index] for index in positions) for positions in by_position]
+    core = tuple(name for name in names if all(name in reduct for reduct in reducts))
+    heaviest = max(reducts, key=lambda reduct: sum(priors[name] for name in reduct))
+    return RowReducts(core, reducts, heaviest)
