@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,48 +14,75 @@ from ..rules.rule import CategoryScale, OneOf, Rule, RuleSet
 from ..rules.scales import scale_of, used_scales, with_cuts_of
 from .allocation import at_observed_rates
 
+Learn: TypeAlias = Callable[[KnowledgeTable], tuple[list[str], RuleSet]]
+
 
 def rules_given(
-    table: KnowledgeTable,
-    name: str,
-    learn: Callable[[KnowledgeTable], tuple[list[str], RuleSet]],
-    like: RuleSet,
-    fixed: Mapping[str, Bins],
+    table: KnowledgeTable, name: str, learn: Learn, like: RuleSet, fixed: Mapping[str, Bins]
 ) -> tuple[list[str], RuleSet]:
-    """Every rule starts with a value of `name`. Where nothing else tells, that is all of it."""
-    column, others = table.columns[name], table.select(n for n in table.columns if n != name)
-    earlier = column.categories or ()
-    new = tuple(label for label in table.classes if label not in earlier)
-    scales = {name: CategoryScale((*earlier, *new), strict=True)}
-    names = {name}
+    """Return the attributes used, and rules that each start with one value of an attribute.
+
+    Where nothing else tells the classes apart, that value is a rule's only condition.
+
+    Parameters
+    ----------
+    table : KnowledgeTable
+    name : str
+        The attribute, which holds categories.
+    learn : callable
+        It takes the rows of one value, and returns their reduct and rules.
+    like : RuleSet
+        The result takes everything from this but its rules and scales.
+    fixed : mapping of str to Bins
+        The user's own bins.
+    """
+    column = table.columns[name]
+    others = table.select(other for other in table.columns if other != name)
+    values = column.categories or ()
+    attributes = {name}
     rules = []
-
-    def class_counts(part: KnowledgeTable) -> tuple[int, ...]:
-        return tuple(
-            np.bincount(part.outcomes(), part.counts, len(table.classes)).astype(np.int64).tolist()
-        )
-
-    for code, value in enumerate(earlier):
-        if not len(part := others.take(np.flatnonzero(column.values == code))):
+    for code, value in enumerate(values):
+        part = others.take(np.flatnonzero(column.values == code))
+        if not len(part):
             continue
-        counts = class_counts(part)
-        found = [Rule(0, (), (int(np.argmax(counts)),), counts, ())]
-        if np.count_nonzero(counts) > 1:
-            # That nothing tells one value's rows apart says little of the whole.
-            with suppress(NoRuleError), silenced():
-                reduct, learned = learn(part)
-                found, names = list(learned), names | set(reduct)
+        reduct, part_rules = _rules_of_part(part, learn)
+        attributes.update(reduct)
         if value in table.classes:
-            found = at_observed_rates(found, part, table.classes.index(value))
-            names |= {each.attribute for rule in found for each in rule.conditions}
-        first = OneOf(name, (value,))
-        rules += [replace(rule, conditions=(first, *rule.conditions)) for rule in found]
-    for label in new:
+            part_rules = at_observed_rates(part_rules, part, table.classes.index(value))
+        for rule in part_rules:
+            attributes.update(condition.attribute for condition in rule.conditions)
+            rules.append(replace(rule, conditions=(OneOf(name, (value,)), *rule.conditions)))
+
+    new_classes = tuple(label for label in table.classes if label not in values)
+    no_objects = (0,) * len(table.classes)
+    for label in new_classes:
         # No row has had this class before, so nothing speaks for a change from it.
         stay = table.classes.index(label)
-        rules.append(Rule(0, (OneOf(name, (label,)),), (stay,), (0,) * len(table.classes), ()))
-    totals = class_counts(table)
+        rules.append(Rule(0, (OneOf(name, (label,)),), (stay,), no_objects, ()))
+
+    totals = _class_counts(table)
     joined = replace(like, rules=tuple(replace(rule, totals=totals) for rule in rules)).renumbered()
-    every = {n: scale_of(table, n, fixed.get(n)) for n in sorted(names - {name})} | scales
-    used = used_scales(joined, table, with_cuts_of(joined, every), fixed)
-    return [each for each in table.columns if each in names], replace(joined, scales=used)
+    scales = {
+        other: scale_of(table, other, fixed.get(other)) for other in sorted(attributes - {name})
+    }
+    scales[name] = CategoryScale((*values, *new_classes), strict=True)
+    used = used_scales(joined, table, with_cuts_of(joined, scales), fixed)
+    in_order = [attribute for attribute in table.columns if attribute in attributes]
+    return in_order, replace(joined, scales=used)
+
+
+def _rules_of_part(part: KnowledgeTable, learn: Learn) -> tuple[list[str], list[Rule]]:
+    """Return a reduct and its rules, or else one unconditional rule for the commonest class."""
+    counts = _class_counts(part)
+    if np.count_nonzero(counts) > 1:
+        # That nothing tells one value's rows apart says little of the whole.
+        with suppress(NoRuleError), silenced():
+            reduct, rules = learn(part)
+            return reduct, list(rules)
+    commonest = int(np.argmax(counts))
+    return [], [Rule(0, (), (commonest,), counts, ())]
+
+
+def _class_counts(table: KnowledgeTable) -> tuple[int, ...]:
+    counts = np.bincount(table.outcomes(), table.counts, len(table.classes))
+    return tuple(counts.astype(np.int64).tolist())

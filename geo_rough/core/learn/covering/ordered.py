@@ -12,7 +12,7 @@ from ...rough.approximations import lower
 from ...rules.rule import MAX_ORDERED_CLASSES, Rule
 from ..settings import Settings
 from .cover import GrownRule, Search, as_rule, least_support
-from .rank import most_useful, rank
+from .rank import laplace_certainty, most_useful
 from .sample import Binned
 
 
@@ -20,34 +20,76 @@ def union_rules(
     binned: Binned,
     weights: Array,
     names: Sequence[str],
-    sides: Mapping[str, int],
+    directions: Mapping[str, int],
     settings: Settings,
     progress: Progress,
 ) -> list[Rule]:
-    """The certain ones first."""
-    size, total, found = len(binned.totals), int(binned.totals.sum()), list[GrownRule]()
-    if size > MAX_ORDERED_CLASSES:
+    """Return rules for every upward and downward union of classes, the certain ones first.
+
+    Parameters
+    ----------
+    binned : Binned
+    weights : ndarray
+        The weight of an object of each class.
+    names : sequence of str
+        The attributes to use.
+    directions : mapping of str to int
+        1 for each criterion of which more is better, and -1 for each of which less is.
+    settings : Settings
+    progress : Progress
+    """
+    class_count = len(binned.totals)
+    if class_count > MAX_ORDERED_CLASSES:
         raise InputError(f"ordered classes are limited to {MAX_ORDERED_CLASSES}; merge some")
     if not settings.admissible_error:
         settings = replace(settings, smoothing=0.0, parsimony=0.0)
-    sample = binned.studied(weights)
-    for sign in (1, -1):
-        search = Search(binned, sample, names, settings, {n: sign * s for n, s in sides.items()})
-        for step in progress.track("Learning rules", range(1, size), size - 1):
-            union = tuple(range(step, size) if sign > 0 else range(step))
-            support = least_support(settings, int(binned.totals[list(union)].sum()), total)
-            terms = search.cover(union, support, progress)
-            found += [f for f in terms if f.support >= support and rank(f, weights) > 0.5]
-    counts = np.array([(each.support, each.counts.sum()) for each in found]).reshape(-1, 2)
-    certain = lower(counts[:, 0], counts[:, 1], settings.admissible_error)
-    order = sorted(range(len(found)), key=lambda n: (not certain[n], -rank(found[n], weights)))
-    # A rule is kept for the rows that it is the first to place at its own step.
-    placed, worth = np.zeros((size, len(binned.table)), bool), np.zeros(len(found))
-    steps = np.array([each.concludes[0] or -len(each.concludes) for each in found], int)
-    for index in order:
-        each, step = found[index], steps[index]
-        right = np.isin(binned.table.outcomes()[each.rows], each.concludes)
-        worth[index] = binned.table.counts[each.rows[right & ~placed[abs(step), each.rows]]].sum()
-        placed[slice(1, step + 1) if step > 0 else slice(-step, None), each.rows] = True
-    kept = most_useful(worth, steps, settings.rule_limit)
-    return [as_rule(found[index], binned) for index in order if index in kept]
+    total = int(binned.totals.sum())
+    sample = binned.training_sample(weights)
+    reversed_directions = {name: -direction for name, direction in directions.items()}
+    rules: list[GrownRule] = []
+    for upward in (True, False):
+        accepting = directions if upward else reversed_directions
+        search = Search(binned, sample, names, settings, accepting)
+        for step in progress.track("Learning rules", range(1, class_count), class_count - 1):
+            union = tuple(range(step, class_count) if upward else range(step))
+            members = int(binned.totals[list(union)].sum())
+            support = least_support(settings, members, total)
+            for rule in search.cover(union, support, progress):
+                if rule.support >= support and laplace_certainty(rule, weights) > 0.5:
+                    rules.append(rule)
+
+    supports = np.array([rule.support for rule in rules], np.int64)
+    matched = np.array([rule.counts.sum() for rule in rules], np.int64)
+    certain = lower(supports, matched, settings.admissible_error)
+    order = sorted(
+        range(len(rules)),
+        key=lambda index: (not certain[index], -laplace_certainty(rules[index], weights)),
+    )
+    ranked = [rules[index] for index in order]
+    usefulness = np.zeros(len(rules))
+    usefulness[order] = _newly_placed(ranked, binned)
+    steps = np.array([_signed_step(rule) for rule in rules], int)
+    kept = most_useful(usefulness, steps, settings.rule_limit)
+    return [as_rule(rules[index], binned) for index in order if index in kept]
+
+
+def _signed_step(rule: GrownRule) -> int:
+    """Return s for a rule for the classes from s up, and -s for one for the classes below s."""
+    lowest = rule.concludes[0]
+    return lowest if lowest > 0 else -len(rule.concludes)
+
+
+def _newly_placed(ranked: Sequence[GrownRule], binned: Binned) -> list[int]:
+    """Return the objects that each rule is the first to place at its own step, and rightly."""
+    table = binned.table
+    placed = np.zeros((len(binned.totals), len(table)), bool)
+    objects = []
+    for rule in ranked:
+        step = _signed_step(rule)
+        right = np.isin(table.outcomes()[rule.rows], rule.concludes)
+        first = ~placed[abs(step), rule.rows]
+        objects.append(int(table.counts[rule.rows[right & first]].sum()))
+        # To be above one step is to be above the lower ones too, and likewise below.
+        implied_steps = slice(1, step + 1) if step > 0 else slice(-step, None)
+        placed[implied_steps, rule.rows] = True
+    return objects

@@ -1,4 +1,4 @@
-"""The rows that rules are grown on: drawn from the table, and shaken.
+"""The rows that rules are grown on: drawn from the table, and jittered.
 
 A rule that holds only by a hair on the training rows fails on new ones. Among copies with a
 little noise, it needs a margin.
@@ -16,80 +16,124 @@ from ...column import Column
 from ...rough.table import KnowledgeTable
 from ...rules.rule import NumericScale, Scale
 
-_MAX_ROWS, _LEAST_PER_CLASS = 60_000, 100
-_FILLED_ROWS, _MAX_COPIES, _MAX_RARE_COPIES = 16_000, 4, 12
-_ROWS_TO_SHAKE, _CUTS_TO_SHAKE = 100, 8
+_MAX_ROWS = 60_000
+_MIN_PER_CLASS = 100
+_FILLED_ROWS = 16_000
+"""A smaller table is filled up towards this many rows with jittered copies."""
+_MAX_COPIES = 4
+_MAX_RARE_COPIES = 12
+_MIN_ROWS_TO_JITTER = 100
+_MIN_CUTS_TO_JITTER = 8
+_ROWS_FOR_SPREAD = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """In random order, with the rows that are not shaken first."""
+    """Rows of a table in random order, with the true rows before the jittered ones.
+
+    Attributes
+    ----------
+    rows : ndarray
+        Positions in the table.
+    bins : dict of str to ndarray
+        Each attribute's bin for each of those rows.
+    true_count : int
+        The number of rows at the start that are not jittered.
+    """
 
     rows: Array
-    """Positions in the table."""
     bins: dict[str, Array]
-    unshaken: int
+    true_count: int
 
 
 class Binned:
-    """A table's columns on their scales."""
+    """A table's columns as bins on their scales, from which samples are drawn.
 
-    def __init__(self, table: KnowledgeTable, scales: Mapping[str, Scale], shake: float) -> None:
-        self.table, self.scales = table, scales
-        self.shake = shake * (table.counts.sum() >= _ROWS_TO_SHAKE)
-        found = map_large(
-            lambda name: scales[name].bins(table.columns[name]), [*scales], len(table)
-        )
-        self.bins = dict(zip(scales, found, strict=True))
-        self.totals = np.bincount(table.outcomes(), table.counts, len(table.classes)).astype(
-            np.int64
-        )
+    Attributes
+    ----------
+    table : KnowledgeTable
+    scales : mapping of str to Scale
+    jitter : float
+        The noise for a sample's copies, in standard deviations. A very small table gets none.
+    bins : dict of str to ndarray
+        Each attribute's bin for each row.
+    totals : ndarray
+        The number of objects in each class.
+    """
 
-    def class_weights(self, balance: float) -> Array:
-        """With a mean of 1 over the objects. At a balance of 1, all classes weigh the same."""
-        weights = np.maximum(self.totals, 1) ** -float(balance)
+    def __init__(self, table: KnowledgeTable, scales: Mapping[str, Scale], jitter: float) -> None:
+        self.table = table
+        self.scales = scales
+        self.jitter = jitter if table.counts.sum() >= _MIN_ROWS_TO_JITTER else 0.0
+
+        def bins_of(name: str) -> Array:
+            return scales[name].bins(table.columns[name])
+
+        names = list(scales)
+        self.bins = dict(zip(names, map_large(bins_of, names, len(table)), strict=True))
+        totals = np.bincount(table.outcomes(), table.counts, len(table.classes))
+        self.totals = totals.astype(np.int64)
+
+    def class_weights(self, power: float) -> Array:
+        """Return a weight for an object of each class, with a mean of 1 over the objects.
+
+        At a power of 0 all objects weigh the same, and at 1 all classes do.
+        """
+        weights = np.maximum(self.totals, 1) ** -float(power)
         return np.asarray(weights * self.totals.sum() / (weights @ self.totals))
 
-    def studied(self, weights: Array) -> Sample:
-        """Some of a large table, or several copies of a small one, in the classes' weights."""
+    def training_sample(self, weights: Array) -> Sample:
+        """Return some of a large table, or several copies of a small one, by the class weights."""
         # RandomState's stream is frozen, so every NumPy gives the same model.
-        seeded, total = np.random.RandomState(0), int(self.totals.sum())
-        objects = seeded.permutation(np.repeat(np.arange(len(self.table)), self.table.counts))
-        shakes = self.shake and any(map(_can_shake, self.scales.values()))
-        copies = np.clip(round(_FILLED_ROWS / total), 1, _MAX_COPIES) if shakes else 1
-        shares = np.minimum(weights * min(copies, _MAX_ROWS / total), _MAX_RARE_COPIES)
-        least = np.minimum(self.totals, _LEAST_PER_CLASS)
-        wanted = np.maximum(np.rint(shares * self.totals).astype(np.int64), least)
-        classes, first, more = self.table.outcomes()[objects], [], []
-        for code, count in enumerate(wanted.tolist()):
+        random = np.random.RandomState(0)
+        objects = random.permutation(np.repeat(np.arange(len(self.table)), self.table.counts))
+        classes = self.table.outcomes()[objects]
+        originals = []
+        copies = []
+        for code, size in enumerate(self._class_sample_sizes(weights).tolist()):
             own = objects[classes == code]
-            first.append(own[:count])
-            more.append(np.resize(own, max(count - len(own), 0)))
-        parts = [seeded.permutation(np.concatenate(each)) for each in (first, more)]
-        return self._sample(np.concatenate(parts), len(parts[0]), 0)
+            originals.append(own[:size])
+            copies.append(np.resize(own, max(size - len(own), 0)))
+        true_rows = random.permutation(np.concatenate(originals))
+        copied_rows = random.permutation(np.concatenate(copies))
+        return self._sample(np.concatenate([true_rows, copied_rows]), len(true_rows), seed=0)
 
-    def drawn(self, chances: Array, size: int, seed: int) -> Sample:
-        """With replacement, and all shaken."""
-        chances, seeded = chances * self.table.counts, np.random.RandomState(seed)
-        rows = seeded.choice(len(chances), min(size, _MAX_ROWS), p=chances / chances.sum())
-        return self._sample(rows, 0, seed)
+    def _class_sample_sizes(self, weights: Array) -> Array:
+        total = int(self.totals.sum())
+        copies = 1
+        if self.jitter and any(_can_jitter(scale) for scale in self.scales.values()):
+            copies = np.clip(round(_FILLED_ROWS / total), 1, _MAX_COPIES)
+        shares = np.minimum(weights * min(copies, _MAX_ROWS / total), _MAX_RARE_COPIES)
+        sizes = np.rint(shares * self.totals).astype(np.int64)
+        return np.asarray(np.maximum(sizes, np.minimum(self.totals, _MIN_PER_CLASS)))
 
-    def _sample(self, rows: Array, unshaken: int, seed: int) -> Sample:
+    def bootstrap_sample(self, row_weights: Array, size: int, seed: int) -> Sample:
+        """Return rows drawn with replacement, by their weights, and all jittered."""
+        chances = row_weights * self.table.counts
+        random = np.random.RandomState(seed)
+        rows = random.choice(len(chances), min(size, _MAX_ROWS), p=chances / chances.sum())
+        return self._sample(rows, true_count=0, seed=seed)
+
+    def _sample(self, rows: Array, true_count: int, seed: int) -> Sample:
         bins = {name: codes[rows] for name, codes in self.bins.items()}
         for name, scale in self.scales.items():
-            if self.shake and unshaken < len(rows) and _can_shake(scale):
+            if self.jitter and true_count < len(rows) and _can_jitter(scale):
                 # The bins are the seed, so that twin attributes stay twins.
-                seeded = np.random.RandomState(zlib.crc32(bins[name].tobytes(), seed))
-                values = self.table.columns[name].take(rows[unshaken:]).floats().astype(float)
-                noise = self.shake * _spread(values) * seeded.standard_normal(len(values))
-                bins[name][unshaken:] = scale.bins(Column(values + noise))
-        return Sample(rows, bins, unshaken)
+                random = np.random.RandomState(zlib.crc32(bins[name].tobytes(), seed))
+                values = self.table.columns[name].take(rows[true_count:]).floats().astype(float)
+                noise = self.jitter * _spread(values) * random.standard_normal(len(values))
+                bins[name][true_count:] = scale.bins(Column(values + noise))
+        return Sample(rows, bins, true_count)
 
 
-def _can_shake(scale: Scale) -> bool:
-    return isinstance(scale, NumericScale) and len(scale.cuts) >= _CUTS_TO_SHAKE
+def _can_jitter(scale: Scale) -> bool:
+    return isinstance(scale, NumericScale) and len(scale.cuts) >= _MIN_CUTS_TO_JITTER
 
 
 def _spread(values: Array) -> float:
-    finite = values[np.isfinite(values)][:2000]
-    return float(finite.clip(*np.quantile(finite, [0.01, 0.99])).std()) if len(finite) else 0.0
+    """Return a standard deviation that a few outliers cannot inflate."""
+    finite = values[np.isfinite(values)][:_ROWS_FOR_SPREAD]
+    if not len(finite):
+        return 0.0
+    low, high = np.quantile(finite, [0.01, 0.99])
+    return float(finite.clip(low, high).std())

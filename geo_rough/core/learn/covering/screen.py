@@ -14,15 +14,23 @@ from ....progress import Progress
 from ...arrays import Array, count_pairs, dense_codes
 from ...binning.methods import class_bits, class_histogram, entropy_splits
 from ...rough.granules import granules
-from ...rough.greedy_reduct import entropy, greedy_reduct
+from ...rough.greedy_reduct import ENTROPY_DIGITS, entropy, greedy_reduct
 from ...rough.table import KnowledgeTable
 from ...rules.rule import CategoryScale, Scale
 
 # On fewer rows than these the tests have too little power, and every attribute is kept.
-_ROWS_TO_TEST_QUANTITIES, _ROWS_TO_TEST_CATEGORIES = 100, 500
-_ALONE_Z, _TOGETHER_Z = 4.0, 5.5
-_PARTNERS, _PAIR_ROWS, _ROWS_A_VALUE = 20, 4_000, 10
+_ROWS_TO_TEST_QUANTITIES = 100
+_ROWS_TO_TEST_CATEGORIES = 500
+# The z scores that an attribute must pass alone, and given another.
+_ALONE_Z = 4.0
+_TOGETHER_Z = 5.5
+# The test in pairs takes this many partners of each kind, and a sample of the rows.
+_PARTNERS = 20
+_PAIR_ROWS = 4_000
+_ROWS_PER_VALUE = 10
 _ENTROPY_LOSS = 0.03
+"""The share of all attributes' information about the class that the reduct may give up."""
+_NEGLIGIBLE_ENTROPY = 1e-6
 
 
 def choose_reduct(
@@ -31,8 +39,9 @@ def choose_reduct(
     weights: Mapping[str, float],
     progress: Progress,
 ) -> list[str]:
-    """The attributes for rules to use."""
-    names, codes = list(coarse), list(coarse.values())
+    """Return the attributes for rules to use, given their coarse codes and prior weights."""
+    names = list(coarse)
+    codes = list(coarse.values())
     priors = [weights.get(name, 1.0) for name in names]
     chosen = greedy_reduct(
         codes, table.outcomes(), counts=table.counts, weights=priors, progress=progress
@@ -46,20 +55,24 @@ def _keep_certainty(codes: list[Array], chosen: list[int], table: KnowledgeTable
     γ sees only pure granules. On noisy data there may be none, and the reduct is then empty,
     although possible rules would do well.
     """
+    constant = np.zeros(len(table), np.uint8)
 
-    def doubt(subset: Collection[int], extra: Array) -> float:
+    def entropy_given(subset: Collection[int], extra: Array = constant) -> float:
         granule = granules([codes[index] for index in subset], len(table))
         return entropy(granule, extra, table.outcomes(), table.counts)
 
-    nothing = np.zeros(len(table), np.uint8)
-    current = doubt(chosen, nothing)
-    if current < 1e-6:
+    current = entropy_given(chosen)
+    if current < _NEGLIGIBLE_ENTROPY:
         return chosen
-    least = doubt(range(len(codes)), nothing)
-    enough = least + _ENTROPY_LOSS * (doubt((), nothing) - least) + 1e-6
+    given_all = entropy_given(range(len(codes)))
+    given_none = entropy_given(())
+    enough = given_all + _ENTROPY_LOSS * (given_none - given_all) + _NEGLIGIBLE_ENTROPY
     while current > enough:
-        left = (index for index in range(len(codes)) if index not in chosen)
-        current, best = min((round(doubt(chosen, codes[index]), 6), index) for index in left)
+        current, best = min(
+            (round(entropy_given(chosen, codes[index]), ENTROPY_DIGITS), index)
+            for index in range(len(codes))
+            if index not in chosen
+        )
         chosen = [*chosen, best]
     return chosen
 
@@ -71,15 +84,21 @@ def coarse_codes(
     fixed: Collection[str],
     count: int,
 ) -> dict[str, Array]:
-    """At most `count` bins by entropy. Attributes in `fixed` keep the user's."""
-    coarse = {name: bins[name] for name in scales}
+    """Return each quantity's bins merged by entropy into at most `count`.
+
+    Where entropy finds no cut, or has too few rows to go by, quantiles are added. Categories keep
+    their bins, and so do the attributes in `fixed`, which have the user's.
+    """
+    coarse = {}
     for name, scale in scales.items():
-        if not isinstance(scale, CategoryScale) and name not in fixed:
-            histogram = class_histogram(bins[name], scale.size, table)[:-1]
-            splits = entropy_splits(histogram, count)
-            if not splits or table.counts.sum() < _ROWS_TO_TEST_QUANTITIES:
-                splits = sorted({*splits, *_even_splits(histogram, 2 * count)})
-            coarse[name] = _merge(bins[name], splits, scale.size)
+        if isinstance(scale, CategoryScale) or name in fixed:
+            coarse[name] = bins[name]
+            continue
+        histogram = class_histogram(bins[name], scale.size, table)[: scale.known_bins]
+        splits = entropy_splits(histogram, count)
+        if not splits or table.counts.sum() < _ROWS_TO_TEST_QUANTITIES:
+            splits = sorted({*splits, *_even_splits(histogram, 2 * count)})
+        coarse[name] = _merge(bins[name], splits, scale)
     return coarse
 
 
@@ -89,38 +108,47 @@ def informative_attributes(
     bins: Mapping[str, Array],
     fixed: Collection[str],
 ) -> list[str]:
-    """Those that tell something about the class, alone or given another. If none does, all."""
-    rows = table.counts.sum()
-    enough = max([_PAIR_ROWS, *(_ROWS_A_VALUE * scale.size for scale in scales.values())])
-    sample = np.random.RandomState(0).permutation(len(table))[:enough]
-    quartered, telling = {}, []
+    """Return the attributes that tell something about the class, alone or given another.
+
+    If none does, it warns and returns them all.
+    """
+    objects = table.counts.sum()
+    sample_size = max([_PAIR_ROWS, *(_ROWS_PER_VALUE * scale.size for scale in scales.values())])
+    sample = np.random.RandomState(0).permutation(len(table))[:sample_size]
+    sample_codes = {}
+    informative = []
     for name, scale in scales.items():
         histogram = class_histogram(bins[name], scale.size, table)
         if isinstance(scale, CategoryScale) or name in fixed:
-            quartered[name] = dense_codes(bins[name][sample])[1]
-            tells = rows < _ROWS_TO_TEST_CATEGORIES or _surprise(histogram[None]) > _ALONE_Z
+            passes = objects < _ROWS_TO_TEST_CATEGORIES or _z_score(histogram[None]) > _ALONE_Z
+            _, sample_codes[name] = dense_codes(bins[name][sample])
         else:
-            tells = rows < _ROWS_TO_TEST_QUANTITIES or bool(entropy_splits(histogram[:-1], 2))
-            quarters = _even_splits(histogram[:-1], 4)
-            quartered[name] = _merge(bins[name][sample], quarters, scale.size)
-        if tells:
-            telling.append(name)
-    doubtful = [name for name in scales if name not in telling]
-    partners = telling[:_PARTNERS] + doubtful[:_PARTNERS]
-    outcomes, counts = table.outcomes()[sample], table.counts[sample]
+            known = histogram[: scale.known_bins]
+            passes = objects < _ROWS_TO_TEST_QUANTITIES or bool(entropy_splits(known, 2))
+            quartiles = _even_splits(known, 4)
+            sample_codes[name] = _merge(bins[name][sample], quartiles, scale)
+        if passes:
+            informative.append(name)
+
+    doubtful = [name for name in scales if name not in informative]
+    partners = informative[:_PARTNERS] + doubtful[:_PARTNERS]
+    outcomes = table.outcomes()[sample]
+    counts = table.counts[sample]
     for name in doubtful:
-        others = (quartered[other] for other in partners if other != name)
-        if any(_tells_given(quartered[name], other, outcomes, counts) for other in others):
-            telling.append(name)
-    if not telling:
+        others = (sample_codes[other] for other in partners if other != name)
+        if any(_informs_given(sample_codes[name], other, outcomes, counts) for other in others):
+            informative.append(name)
+    if not informative:
         warn(
             f"no attribute tells {table.target!r} better than chance, "
             "so the rules will not hold on new data"
         )
-    return [name for name in scales if name in telling or not telling]
+        return list(scales)
+    return [name for name in scales if name in informative]
 
 
 def _even_splits(histogram: Array, count: int) -> list[int]:
+    """Return the splits of a histogram into `count` parts with about equal numbers of objects."""
     if len(histogram) <= count:
         return list(range(1, len(histogram)))
     below = np.cumsum(histogram.sum(axis=1))
@@ -128,31 +156,35 @@ def _even_splits(histogram: Array, count: int) -> list[int]:
     return sorted(set(np.minimum(splits, len(histogram) - 1).tolist()))
 
 
-def _merge(bins: Array, splits: list[int], size: int) -> Array:
-    """Bins joined between splits. Missing values stay apart."""
-    merged = np.searchsorted([*splits, size - 1], np.arange(size), "right")
+def _merge(bins: Array, splits: list[int], scale: Scale) -> Array:
+    """Join the bins between splits. Missing values stay apart."""
+    merged = np.searchsorted([*splits, scale.missing_bin], np.arange(scale.size), "right")
     return np.asarray(merged.astype(np.uint8).take(bins))
 
 
-def _tells_given(codes: Array, other: Array, outcomes: Array, counts: Array) -> bool:
-    """Whether an attribute matters once another is known, as the axes of a checkerboard do."""
-    strata, values, classes = int(other.max()) + 1, int(codes.max()) + 1, int(outcomes.max()) + 1
+def _informs_given(codes: Array, other: Array, outcomes: Array, counts: Array) -> bool:
+    """Return whether an attribute matters once another is known, as a checkerboard's axes do."""
+    strata = int(other.max()) + 1
+    values = int(codes.max()) + 1
+    classes = int(outcomes.max()) + 1
     if strata * values > len(codes):
         return False
     pairs = np.multiply(other, values, dtype=np.intp) + codes
     cube = count_pairs(pairs, outcomes, (strata * values, classes), counts)
-    return _surprise(cube.reshape(strata, values, classes)) > _TOGETHER_Z
+    return _z_score(cube.reshape(strata, values, classes)) > _TOGETHER_Z
 
 
-def _surprise(cube: Array) -> float:
-    """How far values and classes are from independent within each stratum, as a z score.
+def _z_score(cube: Array) -> float:
+    """Return how far values and classes are from independent within each stratum.
 
     `cube` counts objects by stratum, value and class. The G statistic runs high on sparse tables
     and Pearson's on rare values, so the smaller counts. Wilson and Hilferty's cube root makes
     it a normal deviate.
     """
-    by_value, by_class = cube.sum(axis=2), cube.sum(axis=1)
-    values, classes = (by_value > 0).sum(axis=1), (by_class > 0).sum(axis=1)
+    by_value = cube.sum(axis=2)
+    by_class = cube.sum(axis=1)
+    values = np.count_nonzero(by_value, axis=1)
+    classes = np.count_nonzero(by_class, axis=1)
     freedom = int((np.maximum(values - 1, 0) * np.maximum(classes - 1, 0)).sum())
     if not freedom:
         return 0.0
@@ -160,5 +192,6 @@ def _surprise(cube: Array) -> float:
     class_shares = by_class / np.maximum(by_class.sum(axis=1, keepdims=True), 1)
     expected = by_value[:, :, None] * class_shares[:, None]
     pearson = float(((cube - expected) ** 2 / np.maximum(expected, 1e-12)).sum())
+    chi_square = min(g_statistic, pearson)
     variance = 2 / (9 * freedom)
-    return float((np.cbrt(min(g_statistic, pearson) / freedom) - 1 + variance) / np.sqrt(variance))
+    return float((np.cbrt(chi_square / freedom) - 1 + variance) / np.sqrt(variance))
