@@ -16,13 +16,15 @@ from geo_rough.spatial.surfaces.focal import box_sums, commonest_around, compass
 
 def random_lines(seed):
     random = np.random.RandomState(seed)
-    count, spread = random.choice([1, 5, 150]), random.choice([30, 200, 5000])
+    count = random.choice([1, 5, 150])
+    spread = random.choice([30, 200, 5000])
     start = random.normal(100, spread, (count, 2))
     end = start + random.normal(0, 30, (count, 2)) * (random.rand(count, 1) < 0.8)
     numbers = np.repeat(np.arange(count), 2)
     vertices = np.stack([start, end], axis=1).reshape(-1, 2), numbers, numbers
     x, y = np.meshgrid(np.arange(64) * 3.0, np.arange(64) * -2.0 + 150)
-    cells, step = np.stack([x, y], axis=-1)[:, :, None] - start, end - start
+    cells = np.stack([x, y], axis=-1)[:, :, None] - start
+    step = end - start
     along = ((cells * step).sum(-1) / np.maximum((step**2).sum(-1), 1e-300)).clip(0, 1)
     distances = np.linalg.norm(cells - along[..., None] * step, axis=-1)
     return Block(x, y), Segments(SimpleNamespace(vertices=lambda: vertices)), distances
@@ -31,16 +33,12 @@ def random_lines(seed):
 @pytest.mark.parametrize("seed", range(20))
 def test_pruning_never_loses_a_segment(seed):
     block, segments, distances = random_lines(seed)
-    assert (
-        np.abs(block.as_grid(nearest_distances(block, segments)) - distances.min(axis=2)).max()
-        < 1e-9
-    )
+    nearest = block.as_grid(nearest_distances(block, segments))
+    assert np.abs(nearest - distances.min(axis=2)).max() < 1e-9
     assert (block.as_grid(nearest_segments(block, segments)) == distances.argmin(axis=2)).all()
     for radius in (2, 40, 400):
-        assert (
-            block.as_grid(counts_within(block, segments, radius))
-            == (distances <= radius).sum(axis=2)
-        ).all()
+        counts = block.as_grid(counts_within(block, segments, radius))
+        assert (counts == (distances <= radius).sum(axis=2)).all()
 
 
 @pytest.mark.parametrize("density", [0.0002, 0.003, 0.05, 0.7])
@@ -89,6 +87,7 @@ def test_a_window_with_no_known_cell_has_no_votes():
 
 def test_compass_sectors():
     bearings = np.radians([0, 22, 23, 90, 135, 180, 225, 270, 337, 338])
-    east, north = np.append(np.sin(bearings), [0, np.nan]), np.append(np.cos(bearings), [0, 1])
+    east = np.append(np.sin(bearings), [0, np.nan])
+    north = np.append(np.cos(bearings), [0, 1])
     expected = ["N", "N", "NE", "E", "SE", "S", "SW", "W", "NW", "N", "flat", None]
     assert compass(east, north, "flat").to_list() == expected

@@ -53,3 +53,6 @@ def test_a_value_that_no_feature_has_is_reported():
         select(ROADS, "highway = 'Primary'")
     with pytest.warns(DataWarning, match="primry"):
         select(ROADS, "highway IN ('minor', 'primry')")
+
+
+"""Filters on a layer, from their text to the features that pass."""

@@ -77,14 +77,15 @@ def test_ground_metres_over_200_km(crs):
     assert values_on(grid, gr.Distance("well", well)).to_numpy() == pytest.approx(
         expected, rel=0.001
     )
-    found = values_for(cells.to_crs(crs).to_frame("geometry"), gr.Distance("well", well))
-    assert found.to_numpy() == pytest.approx(expected, rel=0.001)
+    measured = values_for(cells.to_crs(crs).to_frame("geometry"), gr.Distance("well", well))
+    assert measured.to_numpy() == pytest.approx(expected, rel=0.001)
 
 
 @pytest.mark.parametrize("crs", NOT_METRES)
 def test_slopes_and_class_distances_in_ground_metres(crs):
     with rasterio.open(grid_in(crs, 2e5)) as grid:
-        place, shape = {"crs": crs, "transform": grid.transform}, grid.shape
+        place = {"crs": crs, "transform": grid.transform}
+        shape = grid.shape
     cells = centres("grid.tif").to_crs(CRS)
     dem = write_raster(
         "dem.tif", (0.3 * cells.x + 0.4 * cells.y).to_numpy().reshape(shape), **place
@@ -96,12 +97,13 @@ def test_slopes_and_class_distances_in_ground_metres(crs):
     towns = write_raster(
         "towns.tif", (np.arange(len(cells)) == 0).astype("uint8").reshape(shape), **place
     )
-    found = values_on(towns, gr.ClassDistance("town", towns, value=1))
-    assert found.to_numpy() == pytest.approx(cells.distance(cells[0]).to_numpy(), rel=0.005)
+    measured = values_on(towns, gr.ClassDistance("town", towns, value=1))
+    assert measured.to_numpy() == pytest.approx(cells.distance(cells[0]).to_numpy(), rel=0.005)
 
 
 def test_fine_cells_in_degrees_are_placed_to_a_centimetre():
-    grid, roads = grid_in("EPSG:4326", 600, 70), scatter(0, 9, ["line"])
+    grid = grid_in("EPSG:4326", 600, 70)
+    roads = scatter(0, 9, ["line"])
     expected = centres(grid).to_crs(CRS).distance(roads.union_all()) / 0.9996
     assert np.abs(values_on(grid, gr.Distance("road", roads)) - expected).max() < 0.01
 
@@ -150,14 +152,15 @@ def test_a_raster_on_the_same_cells_is_not_warped():
     shifted = write_raster(
         "shifted.tif", np.arange(900, dtype="int16").reshape(30, 30), west=-30, south=-50
     )
-    found = values_on("scene.tif", gr.Raster(shifted))
-    assert found.dtype == "int16"
-    assert found[:2].tolist() == [153, 154]
+    measured = values_on("scene.tif", gr.Raster(shifted))
+    assert measured.dtype == "int16"
+    assert measured[:2].tolist() == [153, 154]
 
 
 @pytest.mark.parametrize("crs", [CRS, "EPSG:4326"])
 def test_nothing_changes_with_tile_size_or_thread_count(crs):
-    random, grid = np.random.default_rng(0), grid_in(crs, 600, 75)
+    random = np.random.default_rng(0)
+    grid = grid_in(crs, 600, 75)
     noisy = write_raster(
         "noisy.tif", random.integers(1, 30, (50, 50)).astype("uint8"), cell=14, west=-33, south=-41
     )

@@ -38,18 +38,18 @@ def test_the_same_values_as_gdal(name, method):
     path = write_raster("source.tif", cells, nodata=0)
     crs, transform = GRIDS[name]
     grid = write_raster("grid.tif", np.zeros((30, 40)), crs=crs, transform=transform)
-    found = values_on(grid, gr.Band("a", path, categorical=method == Resampling.nearest))
+    measured = values_on(grid, gr.Band("a", path, categorical=method == Resampling.nearest))
     wanted = warped(path, grid, method)
     assert np.isfinite(wanted).mean() > 0.8
-    np.testing.assert_allclose(found.astype(float), wanted, atol=1e-3)
+    np.testing.assert_allclose(measured.astype(float), wanted, atol=1e-3)
 
 
 def test_a_coarse_grid_has_gdals_average_and_the_majority():
     random = np.random.default_rng(0)
     heights = write_raster("heights.tif", random.normal(100, 20, (60, 60)).astype("float32"))
     grid = write_raster("grid.tif", np.zeros((12, 12)), cell=50)
-    found = values_on(grid, gr.Raster(heights))
-    np.testing.assert_allclose(found, warped(heights, grid, Resampling.average), rtol=1e-6)
+    measured = values_on(grid, gr.Raster(heights))
+    np.testing.assert_allclose(measured, warped(heights, grid, Resampling.average), rtol=1e-6)
     codes = np.full((60, 60), 7, "uint8")
     codes[2::5, :] = 3
     assert set(values_on(grid, gr.Raster(write_raster("c.tif", codes), categorical=True))) == {7}
@@ -89,8 +89,8 @@ def test_class_distances_on_sheared_cells(sheared):
     place, cells = sheared
     towns = np.random.default_rng(0).random(900) < 0.01
     path = write_raster("towns.tif", towns.reshape(30, 30).astype("uint8"), **place)
-    found = values_on(path, gr.ClassDistance("town", path, value=1))
-    np.testing.assert_allclose(found, cells.distance(cells[towns].union_all()), 0.005, 0.01)
+    measured = values_on(path, gr.ClassDistance("town", path, value=1))
+    np.testing.assert_allclose(measured, cells.distance(cells[towns].union_all()), 0.005, 0.01)
 
 
 @pytest.mark.parametrize(

@@ -44,59 +44,63 @@ def share_in(shape, area):
 
 
 def test_distance_with_a_filter(rows):
-    (shapes, measure), source = rows, scatter(2, 40)
-    found = measure(gr.Distance("d", source, where="kind != 'b'"))
-    assert np.abs(found - apart(shapes, source[source.kind != "b"]).min(axis=1)).max() <= 0.0005001
-    assert (found == found.round(3)).all()
-    assert 0 < (found == 0).mean() < 1
+    shapes, measure = rows
+    source = scatter(2, 40)
+    measured = measure(gr.Distance("d", source, where="kind != 'b'"))
+    assert (
+        np.abs(measured - apart(shapes, source[source.kind != "b"]).min(axis=1)).max() <= 0.0005001
+    )
+    assert (measured == measured.round(3)).all()
+    assert 0 < (measured == 0).mean() < 1
 
 
 def test_field_of_the_nearest_feature(rows):
-    (shapes, measure), source = rows, scatter(2, 40)
+    shapes, measure = rows
+    source = scatter(2, 40)
     expected = source.kind.to_numpy()[apart(shapes, source).argmin(axis=1)]
     assert measure(gr.Nearest("kind", source)).tolist() == expected.tolist()
 
 
 def test_direction(rows):
-    (shapes, measure), source = rows, scatter(2, 25)
+    shapes, measure = rows
+    source = scatter(2, 25)
     nearest = source.geometry.to_numpy()[apart(shapes, source).argmin(axis=1)]
-    east, north = np.diff(shapely.get_coordinates(shapely.shortest_line(shapes, nearest)), axis=0)[
-        ::2
-    ].T
+    ends = shapely.get_coordinates(shapely.shortest_line(shapes, nearest))
+    east, north = (ends[1::2] - ends[::2]).T
     sectors = np.array(SECTORS)[np.round(np.degrees(np.arctan2(east, north)) / 45).astype(int) % 8]
-    assert (
-        measure(gr.Direction("d", source)).tolist()
-        == np.where(shapely.intersects(shapes, nearest), "here", sectors).tolist()
-    )
+    expected = np.where(shapely.intersects(shapes, nearest), "here", sectors)
+    assert measure(gr.Direction("d", source)).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("radius", [4, 60, 300])
 def test_count_within_a_radius(rows, radius):
-    (shapes, measure), source = rows, scatter(2, 40)
-    assert (
-        measure(gr.Count("n", source, radius=radius)).tolist()
-        == (apart(shapes, source) <= radius).sum(axis=1).tolist()
-    )
+    shapes, measure = rows
+    source = scatter(2, 40)
+    expected = (apart(shapes, source) <= radius).sum(axis=1)
+    assert measure(gr.Count("n", source, radius=radius)).tolist() == expected.tolist()
 
 
 def test_length_of_lines_within_a_radius(rows):
-    (shapes, measure), source = rows, scatter(2, 30, ["line", "point"])
+    shapes, measure = rows
+    source = scatter(2, 30, ["line", "point"])
     lines = source[source.length > 0].geometry.to_numpy()
     reach = shapely.buffer(shapes[::7], 80, quad_segs=256)
     expected = shapely.length(shapely.intersection(reach[:, None], lines)).sum(axis=1)
-    found = measure(gr.LineLength("m", source, radius=80))[::7]
+    measured = measure(gr.LineLength("m", source, radius=80))[::7]
     assert expected.max() > 200
-    assert np.abs(found - expected).mean() < 0.002 * expected.mean()
+    assert np.abs(measured - expected).mean() < 0.002 * expected.mean()
 
 
 def test_commonest_value_nearby(rows):
-    (shapes, measure), source = rows, scatter(2, 40)
+    shapes, measure = rows
+    source = scatter(2, 40)
     expected = [commonest(source.kind[near]) for near in apart(shapes, source) <= 50]
     assert listed(measure(gr.Neighbours("n", source, field="kind", radius=50))) == expected
 
 
 def test_inside_and_share_count_overlapping_polygons_once(rows):
-    (shapes, measure), source = rows, scatter(3, 60, ["polygon"])
+    shapes, measure = rows
+    source = scatter(3, 60, ["polygon"])
     area = source.union_all()
     shares = np.array([share_in(shape, area) for shape in shapes])
     assert np.abs(measure(gr.Share("s", source)) - 100 * shares).max() < 1e-3
@@ -104,7 +108,8 @@ def test_inside_and_share_count_overlapping_polygons_once(rows):
 
 
 def test_zone_with_the_largest_overlap(rows):
-    (shapes, measure), source = rows, scatter(3, 30, ["polygon"])
+    shapes, measure = rows
+    source = scatter(3, 30, ["polygon"])
     shares = np.array(
         [[share_in(shape, zone) for zone in source.geometry] for shape in shapes]
     ).round(7)
