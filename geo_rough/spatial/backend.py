@@ -30,61 +30,71 @@ POLYGON = 2
 
 
 class Shapes(Protocol):
-    """An array of 2D geometries, any of them null. Invalid ones are repaired as needed."""
+    """This is an array of 2D geometries, any of them null. Invalid ones are repaired as needed."""
 
     def __len__(self) -> int: ...
 
-    def take(self, rows: Array) -> Self: ...
+    def take(self, rows: Array) -> Self:
+        """Return the geometries at some positions."""
 
     def mapped(self, function: PointMap) -> Self:
-        """With every vertex moved. A geometry that gets an infinite vertex becomes null."""
+        """Return them with every vertex moved. One that gets an infinite vertex becomes null."""
 
     def bounds(self) -> Array:
-        """West, south, east and north of each; NaN where null."""
+        """Return the west, south, east and north of each, or NaN where it is null."""
 
     def dimensions(self) -> Array:
-        """0 for points, 1 for lines, 2 for polygons, -1 where null."""
+        """Return `POINT`, `LINE` or `POLYGON` for each, or `NO_SHAPE` where it is null."""
 
     def vertices(self) -> tuple[Array, Array, Array]:
-        """Every vertex's (x, y), its path (a point, line or ring), and its geometry."""
+        """Return every vertex's (x, y), its path (a point, line or ring), and its geometry."""
 
     def parts(self) -> tuple[Self, Array]:
-        """Each single point, line or polygon, and the position of the geometry that it is in."""
+        """Return each single point, line or polygon, and the position of its geometry."""
 
     def interior_points(self) -> Array:
-        """One (x, y) on each; NaN where null."""
+        """Return one (x, y) on each, or NaN where it is null."""
 
-    def areas(self) -> Array: ...
+    def areas(self) -> Array:
+        """Return the area of each, in the units of its coordinates."""
 
-    def lengths(self) -> Array: ...
+    def lengths(self) -> Array:
+        """Return the length or the perimeter of each, in the units of its coordinates."""
 
-    def buffered(self, distance: float) -> Self: ...
+    def buffered(self, distance: float) -> Self:
+        """Return the polygon of all that lies within a distance of each."""
 
     def nearest(self, others: Self) -> tuple[Array, Array]:
-        """For each, the first of the nearest `others` and its distance; -1 and NaN where null."""
+        """Return for each the first of the nearest `others`, and its distance.
+
+        A null geometry has -1 and NaN.
+        """
 
     def pairs(self, others: Self, *, within: float = 0.0) -> tuple[Array, Array]:
-        """Positions of the pairs at most `within` apart, sorted by ours and then by theirs."""
+        """Return the positions of the pairs at most `within` apart, by ours and then theirs."""
 
     def relates(self, others: Self, predicate: Predicate) -> Array:
-        """Pair by pair."""
+        """Return whether each has the relation to the other at the same position."""
 
     def offsets(self, others: Self) -> Array:
-        """Pair by pair, the (x, y) step of the shortest line to the other."""
+        """Return the (x, y) step of the shortest line to the other at the same position."""
 
     def intersections(self, others: Self) -> Self:
-        """Pair by pair."""
+        """Return what each has in common with the other at the same position."""
 
     def unions(self, starts: Array) -> Self:
-        """The union of each run of geometries."""
+        """Return the union of each run of geometries, given where the runs start."""
 
     def burn(self, values: Array, window: Window, *, add: bool = False) -> Array:
-        """Burn geometries that are in cell coordinates, by cell centre, on a ground of 0."""
+        """Burn geometries that are in cell coordinates, by cell centre, on a ground of 0.
+
+        Each has one of `values`. A later one lies on top, or with `add` they are summed.
+        """
 
 
 @runtime_checkable
 class Layer(Protocol):
-    """A vector layer, or a table with no geometry."""
+    """This is a vector layer, or a table with no geometry."""
 
     name: str
     crs: str | None
@@ -94,27 +104,33 @@ class Layer(Protocol):
 
     has_geometry: bool
     placing: Sequence[str]
-    """The fields that a table's geometry was made of."""
+    """These are the fields that a table's geometry was made of."""
 
     def __len__(self) -> int: ...
 
     def for_copy(self, without: Sequence[str], quantities: Sequence[str]) -> Layer:
-        """The layer to write, less some fields. Untyped `quantities` are known to be numbers."""
+        """Return the layer to write, less some fields.
+
+        The `quantities` are known to be numbers, even in a table that declares no types.
+        """
 
     def outlines(self, rows: Array) -> Layer:
-        """Some features with their untouched geometry, and no fields."""
+        """Return some features with their untouched geometry, and no fields."""
 
-    def column(self, field: str) -> Column: ...
+    def column(self, field: str) -> Column:
+        """Return the values of a field, given its exact name."""
 
     def text(self, field: str) -> Column:
-        """Like `column`, but a field that has no declared type comes as it was typed."""
+        """Return a field as `column` does, but as it was typed if it has no declared type."""
 
     def shapes(self) -> Shapes | None:
-        """Flattened for measuring: in 2D, with curves as lines, and empty ones null."""
+        """Return the geometries for measuring: in 2D, with curves as lines, and empty ones null."""
 
 
 @dataclass(frozen=True)
 class BandInfo:
+    """This is what a raster says of one band. Bands are numbered from 1."""
+
     number: int
     name: str = ""
     unit: str = ""
@@ -124,7 +140,7 @@ class BandInfo:
 
 
 class RasterData(Protocol):
-    """Safe to read from several threads. Values are in physical units."""
+    """This is a raster in physical units, which is safe to read from several threads."""
 
     name: str
     grid: Grid
@@ -132,17 +148,23 @@ class RasterData(Protocol):
     """Whether the file stores whole rows together."""
 
     @property
-    def bands(self) -> Sequence[BandInfo]: ...
+    def bands(self) -> Sequence[BandInfo]:
+        """The bands that hold data."""
 
     def read(self, bands: Sequence[int], window: Window) -> list[Column]:
-        """A window that lies inside the raster's own grid."""
+        """Return some bands, by their numbers, in a window that lies inside the raster's grid."""
 
     def classes(self, band: int) -> Classes | None:
-        """The codes that a band names. Empty for bare codes, and None if it declares none."""
+        """Return the codes that a band names.
+
+        The result is empty for bare codes, and None if the band declares none.
+        """
 
 
 @dataclass(frozen=True)
 class RasterFormat:
+    """This is how the one band of an output raster is stored and described."""
+
     dtype: str
     nodata: float
     description: str
@@ -152,31 +174,37 @@ class RasterFormat:
 
 
 class Backend(Protocol):
+    """A backend opens, projects and writes data for the engine, with one set of libraries."""
+
     def open(self, reference: object, name: str) -> Layer | RasterData:
-        """`name` is for messages, where the reference is not a path."""
+        """Open a layer or a raster. `name` is for messages, where the reference is not a path."""
 
     def opened(self) -> list[FileReference]:
-        """Every file read so far, with its sidecars and the files behind a VRT."""
+        """Return every file read so far, with its sidecars and the files behind a VRT."""
 
     def protect(self, references: Iterable[object]) -> None:
         """Count these as inputs, although they may never be read."""
 
     def inputs(self) -> list[FileReference]:
-        """The files that no output may replace: those opened, and those protected."""
+        """Return the files that no output may replace: those opened, and those protected."""
 
-    def points(self, x: Array, y: Array) -> Shapes: ...
+    def points(self, x: Array, y: Array) -> Shapes:
+        """Return a point at each pair of coordinates."""
 
     def transformer(self, source: str, target: str) -> PointMap | None:
-        """None where the two are the same CRS. Points that cannot be mapped come out infinite."""
+        """Return the map from one CRS to another, or None where the two are the same.
+
+        Points that cannot be mapped come out infinite.
+        """
 
     def local_unit(self, crs: str) -> float | None:
-        """Metres per unit of a CRS that is not tied to the earth; otherwise None."""
+        """Return the metres per unit of a CRS that is not tied to the earth, or else None."""
 
     def full_turn(self, crs: str) -> float | None:
-        """The units of longitude around the earth, such as 360. None unless it has longitudes."""
+        """Return the units of longitude around the earth, such as 360, or None if it has none."""
 
     def height_unit(self, crs: str) -> float | None:
-        """Metres per unit of its vertical axis, or else of its plane. None if it has neither."""
+        """Return the metres per unit of the vertical axis, or else of the plane, or else None."""
 
     def write_layer(
         self,
@@ -192,4 +220,7 @@ class Backend(Protocol):
     def write_raster(
         self, path: Path, grid: Grid, form: RasterFormat
     ) -> AbstractContextManager[Callable[[Window, Array], None]]:
-        """A tiled, compressed GeoTIFF. Leaving the context raises unless the file is whole."""
+        """Open a tiled, compressed GeoTIFF, as a context that gives a writer of windows.
+
+        Leaving the context raises unless the file is whole.
+        """

@@ -8,31 +8,45 @@ from .backend import Backend, PointMap
 from .grid import Grid, Window, points_over
 
 LONLAT = "+proj=longlat +datum=WGS84 +type=crs"
-_EQUATOR_RADIUS, _ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999014
+_EQUATOR_RADIUS = 6_378_137.0
+_ECCENTRICITY_SQUARED = 0.00669437999014
 _TRUE_ENOUGH = 0.0025  # In length, and so 0.5% in area.
-_PROMISED_ERROR, _WORST_ERROR = 0.005, 0.05
+_PROMISED_ERROR = 0.005
+_WORST_ERROR = 0.05
 _LATTICE_METRES = 500
 _STEPS_LATTICE_METRES = 10_000
+_MAX_LATTICE_STEP = 32
+_SHORT_STEP = 1e-3  # In degrees.
+_NEAR_THE_POLE = 89.9
 
 
 def point_map(backend: Backend, source: str | None, target: str | None) -> PointMap | None:
-    """None where coordinates stay as they are."""
+    """Return the map from one CRS to another, or None where coordinates stay as they are."""
     if source is None or target is None or source == target:
         return None
     return backend.transformer(source, target)
 
 
 def metres_between(start: tuple[Array, Array], end: tuple[Array, Array]) -> Array:
-    """The length on the WGS 84 ellipsoid of short steps in longitude and latitude."""
+    """Return the length on the WGS 84 ellipsoid of short steps in longitude and latitude."""
     return np.asarray(np.hypot(*_east_and_north(start, end)))
 
 
 def _east_and_north(start: tuple[Array, Array], end: tuple[Array, Array]) -> Array:
     latitude = np.radians((start[1] + end[1]) / 2)
     squash = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2
-    east = np.radians((end[0] - start[0] + 180) % 360 - 180) * np.cos(latitude)
+    east = np.radians(_wrapped(end[0] - start[0])) * np.cos(latitude)
     north = np.radians(end[1] - start[1]) * (1 - _ECCENTRICITY_SQUARED) / squash
     return np.asarray(_EQUATOR_RADIUS / np.sqrt(squash) * np.array([east, north]))
+
+
+def _wrapped(degrees: Array) -> Array:
+    """Return longitudes, or differences between them, from -180 to 180."""
+    return np.asarray((degrees + 180) % 360 - 180)
+
+
+def _middle_degree(degrees: Array) -> int:
+    return round(float(degrees.min() + degrees.max()) / 2)
 
 
 def _unchanged(x: Array, y: Array) -> tuple[Array, Array]:
@@ -40,47 +54,68 @@ def _unchanged(x: Array, y: Array) -> tuple[Array, Array]:
 
 
 class Ground:
-    """The plane in which one region is measured.
+    """This is the plane in which one region is measured.
 
     It is the region's own CRS where that is in true metres. Otherwise it is a stereographic
     projection about the nearest whole degree, so that layers of one place share it.
+
+    Parameters
+    ----------
+    backend : Backend
+    crs : str or None
+        The region's own CRS.
+    x, y : ndarray
+        Points that are spread over the region, in that CRS.
+    name : str
+        What messages call the region.
     """
 
     def __init__(self, backend: Backend, crs: str | None, x: Array, y: Array, name: str) -> None:
-        self._backend, self._own, self._name = backend, crs, name
-        self._plane, self._unit, self._error = crs, 1.0, 0.0
+        self._backend = backend
+        self._own = crs
+        self._name = name
+        self._plane = crs
+        self._unit = 1.0
+        self._error = 0.0
         if crs is None:
             warn(f"{name} has no CRS, so its units are taken to be metres")
-        elif (unit := backend.local_unit(crs)) is not None:
+            return
+        unit = backend.local_unit(crs)
+        if unit is not None:
             self._unit = unit
         elif len(x):
             self._choose_plane(crs, x, y)
 
     def _choose_plane(self, crs: str, x: Array, y: Array) -> None:
-        lon, lat = (point_map(self._backend, crs, LONLAT) or _unchanged)(x, y)
+        to_lonlat = point_map(self._backend, crs, LONLAT) or _unchanged
+        lon, lat = to_lonlat(x, y)
         if not (np.isfinite(lon).all() and (np.abs(lat) <= 90).all()):
             raise InputError(
                 f"{self._name} has coordinates that its CRS cannot hold; correct its CRS"
             )
         self._error = self._distortion(crs, lon, lat)
-        if self._error > _TRUE_ENOUGH:
-            # Longitudes are unwrapped first, for regions across the antimeridian.
-            east = (lon - lon[0] + 180) % 360 - 180 + lon[0]
-            middle = [round((degrees.min() + degrees.max()) / 2) for degrees in (lat, east)]
-            local = "+proj=sterea +lat_0={} +lon_0={} +datum=WGS84 +type=crs".format(*middle)
-            if (error := self._distortion(local, lon, lat)) < self._error:
-                self._plane, self._error = local, error
+        if self._error <= _TRUE_ENOUGH:
+            return
+        # Longitudes are unwrapped first, for regions across the antimeridian.
+        unwrapped = _wrapped(lon - lon[0]) + lon[0]
+        origin = f"+lat_0={_middle_degree(lat)} +lon_0={_middle_degree(unwrapped)}"
+        local = f"+proj=sterea {origin} +datum=WGS84 +type=crs"
+        error = self._distortion(local, lon, lat)
+        if error < self._error:
+            self._plane = local
+            self._error = error
 
     def _distortion(self, crs: str, lon: Array, lat: Array) -> float:
-        """The worst relative error of short steps east, north and between."""
+        """Return the worst relative error of short steps east, north and between."""
         project = point_map(self._backend, LONLAT, crs) or _unchanged
-        lat = lat.clip(-89.9, 89.9)
+        lat = lat.clip(-_NEAR_THE_POLE, _NEAR_THE_POLE)
         x, y = project(lon, lat)
         errors = []
-        inward = np.copysign(1e-3, -((lon + 180) % 360 - 180))
+        inward = np.copysign(_SHORT_STEP, -_wrapped(lon))
         # A slight shear shows only on a diagonal.
         diagonal = inward / np.cos(np.radians(lat))
-        for across, up in ((inward, 0), (0, 1e-3), (diagonal, 1e-3), (diagonal, -1e-3)):
+        steps = (inward, 0), (0, _SHORT_STEP), (diagonal, _SHORT_STEP), (diagonal, -_SHORT_STEP)
+        for across, up in steps:
             end = lon + across, lat + up
             end_x, end_y = project(*end)
             with np.errstate(invalid="ignore"):
@@ -89,7 +124,10 @@ class Ground:
         return float(max(errors))
 
     def check_size(self) -> None:
-        """Before measuring in the plane: no plane is true over a continent."""
+        """Warn or raise if the region is too wide, as no plane is true over a continent.
+
+        Call it before measuring in the plane.
+        """
         if self._error > _WORST_ERROR:
             raise InputError(
                 f"{self._name} spans too much of the earth to measure in one plane; "
@@ -99,7 +137,7 @@ class Ground:
             warn(f"{self._name} is so wide that distances at its edge may be {self._error:.1%} off")
 
     def projection(self, crs: str | None) -> PointMap | None:
-        """From a CRS to the plane. None where it is the plane."""
+        """Return the map from a CRS to the plane, or None where that CRS is the plane."""
         step = point_map(self._backend, crs, self._plane)
         if self._unit == 1:
             return step
@@ -107,6 +145,7 @@ class Ground:
 
     @property
     def crs(self) -> str | None:
+        """The CRS of the plane."""
         return self._plane
 
     def steps(self, grid: Grid, cols: Array, rows: Array) -> Array:
@@ -132,7 +171,7 @@ class Ground:
         return self.steps(grid, np.array(grid.width / 2), rows + 0.5)
 
     def cell_sizes(self, grid: Grid, rows: Array) -> tuple[Array, Array]:
-        """The width and height in metres of the cells in the middle of each row."""
+        """Return the width and height in metres of the cells in the middle of each row."""
         along, down = self._steps_of_rows(grid, rows)
         return np.hypot(*along), np.hypot(*down)
 
@@ -147,13 +186,15 @@ class Ground:
     def shear(self, grid: Grid) -> float:
         """Return the largest cosine of the angle on the ground between rows and columns."""
         along, down = self._spread_steps(grid)
-        return float(
-            np.max(np.abs((along * down).sum(axis=0)) / np.hypot(*along) / np.hypot(*down))
-        )
+        products = (along * down).sum(axis=0)
+        cosines = np.abs(products) / np.hypot(*along) / np.hypot(*down)
+        return float(np.max(cosines))
 
     def has_even_rows(self, grid: Grid) -> bool:
         """Return whether the cells of each row are rectangles of one size on the ground."""
-        sizes = np.hypot(*self._spread_steps(grid).swapaxes(0, 1)).reshape(2, 3, 3)
+        east, north = self._spread_steps(grid).swapaxes(0, 1)
+        # The axes are the step's direction, and the row and the column of its point.
+        sizes = np.hypot(east, north).reshape(2, 3, 3)
         uneven = np.ptp(sizes, axis=2) / sizes.max(axis=2)
         return bool(uneven.max() <= _PROMISED_ERROR) and self.shear(grid) <= _PROMISED_ERROR
 
@@ -161,47 +202,58 @@ class Ground:
         """Return the rise per metre east and north, from that per cell along and down the grid."""
 
         def weights(axis: int) -> PointMap:
+            """Return one row of the inverse of the steps, as a function of the place."""
+
             def at(x: Array, y: Array) -> tuple[Array, Array]:
                 (a, b), (c, d) = self.steps(grid, *grid.to_cells(x, y))
+                determinant = a * d - b * c
                 first, second = ((d, -b), (-c, a))[axis]
-                return first / (a * d - b * c), second / (a * d - b * c)
+                return first / determinant, second / determinant
 
             return at
 
-        step = int(np.clip(_STEPS_LATTICE_METRES // self.cell_size(grid), 1, 32))
-        east, north = (cell_centres(grid, window, weights(axis), step) for axis in (0, 1))
+        step = int(np.clip(_STEPS_LATTICE_METRES // self.cell_size(grid), 1, _MAX_LATTICE_STEP))
+        east = cell_centres(grid, window, weights(0), step)
+        north = cell_centres(grid, window, weights(1), step)
         return east[0] * along + east[1] * down, north[0] * along + north[1] * down
 
     def cell_size(self, grid: Grid) -> float:
-        """The longer side of the grid's middle cell, in metres."""
+        """Return the longer side of the grid's middle cell, in metres."""
         return float(np.max(self.cell_sizes(grid, np.array([grid.height // 2]))))
 
 
 def lattice_step(cell_metres: float) -> int:
-    """Cells between exactly projected points. Between them the error is about 5 mm."""
-    return int(np.clip(_LATTICE_METRES // cell_metres, 1, 32))
+    """Return the cells between exactly projected points, for an error of about 5 mm."""
+    return int(np.clip(_LATTICE_METRES // cell_metres, 1, _MAX_LATTICE_STEP))
 
 
 def cell_centres(
     grid: Grid, window: Window, project: PointMap | None, step: int
 ) -> tuple[Array, Array]:
-    """The centres of a window's cells, projected at every `step`-th cell and interpolated between.
+    """Return the centres of a window's cells, after `project`.
 
-    The lattice is fixed to the grid, so a cell's place does not depend on the window.
+    Every `step`-th cell is projected, and the rest are interpolated. The lattice is fixed to the
+    grid, so a cell's place does not depend on the window.
     """
     rows = np.arange(window.row, window.row + window.height)
     cols = np.arange(window.col, window.col + window.width)
     if project is None:
         return grid.to_map(cols[None, :] + 0.5, rows[:, None] + 0.5)
-    knot_rows, knot_cols = (np.arange(n[0] // step, n[-1] // step + 2) * step for n in (rows, cols))
-    knots = project(*grid.to_map(knot_cols[None, :] + 0.5, knot_rows[:, None] + 0.5))
-    down, across = (rows - knot_rows[0]) // step, (cols - knot_cols[0]) // step
+    knot_rows = _knots_around(rows, step)
+    knot_cols = _knots_around(cols, step)
+    knot_x, knot_y = project(*grid.to_map(knot_cols[None, :] + 0.5, knot_rows[:, None] + 0.5))
+    down = (rows - knot_rows[0]) // step
+    across = (cols - knot_cols[0]) // step
 
     def interpolate(values: Array) -> Array:
         lines = values[:, across] + np.diff(values, axis=1)[:, across] * (cols % step / step)
-        return np.asarray(
-            lines[down] + np.diff(lines, axis=0)[down] * (rows % step / step)[:, None]
-        )
+        shares_down = (rows % step / step)[:, None]
+        return np.asarray(lines[down] + np.diff(lines, axis=0)[down] * shares_down)
 
     with np.errstate(invalid="ignore"):
-        return interpolate(knots[0]), interpolate(knots[1])
+        return interpolate(knot_x), interpolate(knot_y)
+
+
+def _knots_around(positions: Array, step: int) -> Array:
+    """Return the multiples of `step` that enclose some rising rows or columns."""
+    return np.asarray(np.arange(positions[0] // step, positions[-1] // step + 2) * step)

@@ -26,7 +26,8 @@ def unbroken_map(
     if project is None or turn is None:
         return project
     west, south, east, north = bounds
-    middle = project(np.array([(west + east) / 2]), np.array([(south + north) / 2]))[0][0]
+    middle_x, _ = project(np.array([(west + east) / 2]), np.array([(south + north) / 2]))
+    middle = middle_x[0]
     if not np.isfinite(middle):
         return project
 
@@ -52,4 +53,7 @@ def turns_onto(backend: Backend, crs: str | None, x: Array, bounds: Bounds) -> l
     meeting = [
         step for step in (0.0, turn, -turn) if x.max() + step >= west and x.min() + step < east
     ]
-    return meeting or [turn * round((west + east - x.min() - x.max()) / 2 / turn)]
+    if meeting:
+        return meeting
+    between_middles = (west + east - x.min() - x.max()) / 2
+    return [turn * round(between_middles / turn)]

@@ -16,6 +16,7 @@ from .rows import Cells, Features
 
 
 def as_layer(data: Layer | RasterData, role: str) -> Layer:
+    """Return the data if it is a layer with rows, or raise an error that names its `role`."""
     if not isinstance(data, Layer):
         raise InputError(f"{data.name} is a raster, but {role} must be a vector layer or a table")
     if not len(data):
@@ -24,6 +25,7 @@ def as_layer(data: Layer | RasterData, role: str) -> Layer:
 
 
 def as_raster(data: Layer | RasterData, role: str) -> RasterData:
+    """Return the data if it is a raster, or raise an error that names its `role`."""
     if isinstance(data, Layer):
         raise InputError(f"{data.name} is a vector layer or a table, but {role} must be a raster")
     return data
@@ -31,16 +33,16 @@ def as_raster(data: Layer | RasterData, role: str) -> RasterData:
 
 @dataclass(frozen=True)
 class TrainedRaster:
-    """What a raster was like when a model was fitted."""
+    """This records what a raster was like when a model was fitted."""
 
     bands: Sequence[str] = ()
     classes: Classes | None = None
     bad_bands: Sequence[int] | None = None
-    """Their positions, from 1. None where the raster is still the same one."""
+    """These are positions from 1. It is None where the raster is still the same one."""
 
 
 class Sources:
-    """Opens each source so that its bands and classes mean what they did in training."""
+    """This opens each source so that its bands and classes mean what they did in training."""
 
     def __init__(
         self,
@@ -57,15 +59,18 @@ class Sources:
         self._selections: dict[tuple[int, str | None], Features] = {}
 
     def open(self, name: str) -> Layer | RasterData:
+        """Return the data of a source, or whatever stands in for it."""
         data = self.backend.open(self.references[name], f"the source {name!r}")
         return self._stand_ins.get(id(data), data)
 
     def replacing(self, data: Layer | RasterData, stand_in: Layer | RasterData) -> "Sources":
+        """Return the same sources, with `stand_in` wherever one of them opens as `data`."""
         other = Sources(self.backend, self.references, self.trained)
         other._stand_ins[id(data)] = stand_in
         return other
 
     def raster(self, name: str) -> RasterData:
+        """Return a source as a raster, with its classes in the codes of training."""
         if name not in self._rasters:
             self.references[name] = raster_in_package(self.references[name])
             raster = as_raster(self.open(name), f"the source {name!r}")
@@ -80,10 +85,12 @@ class Sources:
         return [name for name in self.references if name in used]
 
     def aligned(self, name: str, cells: Cells) -> AlignedRaster:
+        """Return a raster source as it is seen on the grid of some cells."""
         raster = self.raster(name)
-        if (id(raster), cells.grid) not in self._aligned:
-            self._aligned[id(raster), cells.grid] = AlignedRaster(raster, cells)
-        return self._aligned[id(raster), cells.grid]
+        key = id(raster), cells.grid
+        if key not in self._aligned:
+            self._aligned[key] = AlignedRaster(raster, cells)
+        return self._aligned[key]
 
     def band(self, name: str, band: int | str) -> BandInfo:
         """Return the band that a number or name meant in training."""
@@ -105,11 +112,12 @@ class Sources:
         return info
 
     def features(self, source: str | Layer, where: str | None) -> Features:
-        layer = (
-            as_layer(self.open(source), f"the source {source!r}")
-            if isinstance(source, str)
-            else source
-        )
-        if (id(layer), where) not in self._selections:
-            self._selections[id(layer), where] = Features.source(self.backend, layer, where)
-        return self._selections[id(layer), where]
+        """Return the features of a source, or of an open layer, that pass a filter."""
+        if isinstance(source, str):
+            layer = as_layer(self.open(source), f"the source {source!r}")
+        else:
+            layer = source
+        key = id(layer), where
+        if key not in self._selections:
+            self._selections[key] = Features.source(self.backend, layer, where)
+        return self._selections[key]

@@ -12,10 +12,9 @@ from ...errors import InputError
 from ...paths import FileReference, choose_layer
 
 FOLDER_FIELD = "folder"
-_ARCHIVED = (
-    *(".shp", ".gpkg", ".geojson", ".json", ".fgb", ".kml", ".gml", ".gdb"),
-    *(".tif", ".tiff", ".img", ".jp2", ".asc", ".bil"),
-)
+_ARCHIVED_LAYERS = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".kml", ".gml", ".gdb")
+_ARCHIVED_RASTERS = (".tif", ".tiff", ".img", ".jp2", ".asc", ".bil")
+_ARCHIVED = _ARCHIVED_LAYERS + _ARCHIVED_RASTERS
 _BESIDE_A_HEADER = ("", ".img", ".dat", ".bsq", ".bil", ".bip", ".raw", ".bin", ".flt", ".envi")
 _ADVICE = re.compile(r"(?i)might help|prefix|(config\w*|open) option|\bset [A-Z_]{8,}")
 
@@ -38,7 +37,7 @@ def gdal_path(file: FileReference) -> tuple[str, FileReference]:
         return _in_archive(file)
     if suffix == ".hdr":
         return str(data_beside(file.path).absolute()), file
-    if suffix == ".shp" and not any(file.path.with_suffix(s).exists() for s in (".shx", ".SHX")):
+    if suffix == ".shp" and not _has_index(file.path):
         raise InputError(
             f"cannot read {file.name}, as {file.path.stem}.shx is not beside it; "
             "copy all the files of the Shapefile"
@@ -46,7 +45,12 @@ def gdal_path(file: FileReference) -> tuple[str, FileReference]:
     return str(file.path.absolute()), file
 
 
+def _has_index(shapefile: Path) -> bool:
+    return any(shapefile.with_suffix(suffix).exists() for suffix in (".shx", ".SHX"))
+
+
 def data_beside(header: Path) -> Path:
+    """Return the data file that belongs to a `.hdr` header."""
     for suffix in (*_BESIDE_A_HEADER, *map(str.upper, _BESIDE_A_HEADER)):
         data = header.with_name(header.stem + suffix)
         if data.is_file():
@@ -96,26 +100,35 @@ def package_contents(path: Path) -> tuple[list[str], list[str]]:
     return layers, rasters
 
 
+def _is_whole_package(file: FileReference) -> bool:
+    """Return whether a reference is to a GeoPackage, and names none of its layers."""
+    return file.path.suffix.lower() == ".gpkg" and "layername" not in file.options
+
+
 def with_layer_name(file: FileReference) -> FileReference:
     """Return a reference to a GeoPackage's only layer that still holds once it has others."""
-    if file.path.suffix.lower() != ".gpkg" or "layername" in file.options:
+    if not _is_whole_package(file):
         return file
     layers, _ = package_contents(file.path)
     return file.with_options(layername=layers[0]) if len(layers) == 1 else file
 
 
 def first_layer(file: FileReference) -> FileReference:
-    """A model names no layer of a GeoPackage that had only one, and others may have joined it."""
-    if file.path.suffix.lower() != ".gpkg" or "layername" in file.options:
+    """Return a reference to a GeoPackage's first layer, where it names none.
+
+    A model names no layer of a GeoPackage that had only one, and others may have joined it.
+    """
+    if not _is_whole_package(file):
         return file
     layers, rasters = package_contents(file.path)
-    return file.with_options(layername=[*layers, *rasters][0]) if layers or rasters else file
+    names = layers + rasters
+    return file.with_options(layername=names[0]) if names else file
 
 
 def raster_in_package(reference: object) -> object:
     """Return a reference that is to be a raster, with its name if a GeoPackage has layers too."""
     file = FileReference.of(reference)
-    if file is None or file.path.suffix.lower() != ".gpkg" or "layername" in file.options:
+    if file is None or not _is_whole_package(file):
         return reference
     layers, rasters = package_contents(file.require())
     if layers and rasters:
@@ -145,14 +158,19 @@ def check_variable(file: FileReference, variable: str | None) -> None:
 
 def folders_as_one(path: str, folders: Sequence[str]) -> str:
     """Return a virtual layer of all the folders of a KML file, with each one's name as a field."""
-    layers = "".join(
-        f'<OGRVRTLayer name="{html.escape(re.sub(r" [(]#[0-9]+[)]$", "", name))}">'
-        f"<SrcDataSource>{html.escape(path)}</SrcDataSource>"
-        f"<SrcLayer>{html.escape(name)}</SrcLayer></OGRVRTLayer>"
-        for name in folders
-    )
+    layers = "".join(_folder_layer(path, folder) for folder in folders)
     return (
         f'<OGRVRTDataSource><OGRVRTUnionLayer name="folders">{layers}'
         f"<SourceLayerFieldName>{FOLDER_FIELD}</SourceLayerFieldName>"
         "</OGRVRTUnionLayer></OGRVRTDataSource>"
+    )
+
+
+def _folder_layer(path: str, folder: str) -> str:
+    # GDAL numbers the folders that share a name, as in "Sites (#2)".
+    name = re.sub(r" [(]#[0-9]+[)]$", "", folder)
+    return (
+        f'<OGRVRTLayer name="{html.escape(name)}">'
+        f"<SrcDataSource>{html.escape(path)}</SrcDataSource>"
+        f"<SrcLayer>{html.escape(folder)}</SrcLayer></OGRVRTLayer>"
     )

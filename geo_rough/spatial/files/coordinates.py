@@ -30,12 +30,14 @@ _WKT_FIELDS = ("wkt", "wkt_geom", "geometry", "geom", "the_geom")
 _WKT = re.compile(r"(?i)\s*(SRID=(?P<code>\d+);)?(multi)?(point|linestring|polygon|geometrycoll)")
 _GEOJSON = re.compile(r'(?s)\s*\{(?=.*"type")(?=.*"coordinates"\s*:(?P<coordinates>[^"]*))')
 _NAMED_CRS = re.compile(r'"name"\s*:\s*"[^"]*EPSG:+(\d+)"')
+_SECOND_COORDINATE = re.compile(r"\[\s*[-\d.eE+]+\s*,\s*([-\d.eE+]+)")
 _DEGREES = "EPSG:4326"
+_POLE = 90
 
 
 @dataclass(frozen=True, eq=False)
 class Placing:
-    """Points in `x` and `y`, or else a text for each row in `texts`."""
+    """A table is placed by points in `x` and `y`, or else by a text for each row in `texts`."""
 
     fields: Sequence[str]
     crs: str | None
@@ -57,18 +59,22 @@ def placing_of(
         names = [
             find_name(options.get(key, key), layer.fields, "field", layer.name) for key in "xy"
         ]
-        if placing := _by_coordinates(layer, names):
+        placing = _by_coordinates(layer, names)
+        if placing:
             return placing
         raise InputError(f"{names[0]!r} and {names[1]!r} in {layer.name} must hold only numbers")
     fields = {name.casefold(): name for name in layer.fields}
     for pair in (*_IN_DEGREES, *_PROJECTED):
-        if set(pair) <= set(fields) and (
-            placing := _by_coordinates(layer, [fields[name] for name in pair])
-        ):
-            return placing
-    for field in texts.fields if texts else ():
-        head = texts.cells(field).head() if texts else ()
-        if head and (placing := _by_text(layer, field, head[0])):
+        if set(pair) <= set(fields):
+            placing = _by_coordinates(layer, [fields[name] for name in pair])
+            if placing:
+                return placing
+    if not texts:
+        return None
+    for field in texts.fields:
+        head = texts.cells(field).head()
+        placing = _by_text(layer, field, head[0]) if head else None
+        if placing:
             return placing
     return None
 
@@ -78,7 +84,8 @@ def _by_coordinates(layer: Layer, names: Sequence[str]) -> Placing | None:
     if any(column.categories is not None for column in columns):
         return None
     x, y = (column.floats().astype(np.float64) for column in columns)
-    in_degrees = tuple(map(str.casefold, names)) in _IN_DEGREES and not (np.abs(y) > 90).any()
+    named_as_degrees = tuple(map(str.casefold, names)) in _IN_DEGREES
+    in_degrees = named_as_degrees and not (np.abs(y) > _POLE).any()
     return Placing(names, _DEGREES if in_degrees else None, x, y)
 
 
@@ -89,11 +96,18 @@ def _by_text(layer: Layer, field: str, first: str) -> Placing | None:
         return None
     texts = [str(text) if text else None for text in layer.text(field).to_list()]
     if geojson:
-        named = _NAMED_CRS.search(first)
-        pairs = re.findall(r"\[\s*[-\d.eE+]+\s*,\s*([-\d.eE+]+)", geojson["coordinates"])
-        in_degrees = all(abs(float(latitude)) <= 90 for latitude in pairs)
-        crs = f"EPSG:{named[1]}" if named else _DEGREES if in_degrees else None
+        crs = _geojson_crs(first, geojson["coordinates"])
         return Placing([field], crs, texts=texts, is_geojson=True)
     code = wkt and wkt["code"]
-    bare = [text and text.rpartition(";")[2] for text in texts]
-    return Placing([field], f"EPSG:{code}" if code else None, texts=bare)
+    without_srid = [text and text.rpartition(";")[2] for text in texts]
+    return Placing([field], f"EPSG:{code}" if code else None, texts=without_srid)
+
+
+def _geojson_crs(geometry: str, coordinates: str) -> str | None:
+    """Return the CRS that a geometry names, or else WGS 84 if its numbers can be degrees."""
+    named = _NAMED_CRS.search(geometry)
+    latitudes = _SECOND_COORDINATE.findall(coordinates)
+    in_degrees = all(abs(float(latitude)) <= _POLE for latitude in latitudes)
+    if named:
+        return f"EPSG:{named[1]}"
+    return _DEGREES if in_degrees else None

@@ -26,10 +26,8 @@ TEXT_TABLES = (".csv", ".tsv", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PARQUET = (".parquet", ".geoparquet")
 _KML = (".kml", ".kmz")
-_NEVER_RASTERS = (
-    *(*TEXT_TABLES, *WORKBOOKS, *PARQUET, *_KML, ".arff"),
-    *(".shp", ".geojson", ".json", ".fgb", ".dbf", ".gml", ".gdb"),
-)
+_VECTOR_FILES = (".shp", ".geojson", ".json", ".fgb", ".dbf", ".gml", ".gdb")
+_NEVER_RASTERS = (*TEXT_TABLES, *WORKBOOKS, *PARQUET, *_KML, ".arff", *_VECTOR_FILES)
 _ALWAYS_RASTERS = (".tif", ".tiff", ".img", ".jp2", ".hdr")
 
 
@@ -37,7 +35,7 @@ FileKey: TypeAlias = tuple[Path, str]
 
 
 class Opener(ExitStack):
-    """The base of a backend. Use it as a context: it keeps what it opens until the job ends."""
+    """This is the base of a backend. As a context, it keeps what it opens until the job ends."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,6 +64,7 @@ class Opener(ExitStack):
         """Return the full text of a CRS that a user has typed."""
 
     def open(self, reference: object, name: str) -> Layer | RasterData:
+        """Return the layer or raster of a reference, which is opened only once."""
         files = files_in(reference)
         key = tuple(file.key for file in files) or id(reference)
         if key not in self._open:
@@ -84,23 +83,28 @@ class Opener(ExitStack):
         return data
 
     def opened(self) -> list[FileReference]:
+        """Return every file read so far, with its sidecars and the files behind a VRT."""
         return list(self._read.values())
 
     def protect(self, references: Iterable[object]) -> None:
-        for file in (file for reference in references for file in files_in(reference)):
-            if _key(file) not in self._read and file.path.exists():
-                self._protected |= _with_files_behind(containers.first_layer(file))
+        """Count these as inputs, although they may never be read."""
+        for reference in references:
+            for file in files_in(reference):
+                if _key(file) not in self._read and file.path.exists():
+                    self._protected |= _with_files_behind(containers.first_layer(file))
 
     def inputs(self) -> list[FileReference]:
+        """Return the files that no output may replace: those opened, and those protected."""
         return list((self._protected | self._read).values())
 
     def open_file(self, file: FileReference) -> Layer | RasterData:
         """Open a file as what it is: a raster, or else a layer."""
-        given = file.options.get("crs")
-        crs = self.full_crs(given) if given else None
+        typed_crs = file.options.get("crs")
+        crs = self.full_crs(typed_crs) if typed_crs else None
         path, file = containers.gdal_path(file)
         suffix = Path(path).suffix.lower()
-        if suffix == ".gpkg" and (table := _raster_table(file)):
+        table = _raster_table(file) if suffix == ".gpkg" else None
+        if table:
             path = f'GPKG:"{path}":{table}'
         elif suffix in _KML and "layername" not in file.options:
             return self.read_layer(self._all_folders(path, file), file, crs)
@@ -161,7 +165,7 @@ class Opener(ExitStack):
         return raster
 
     def _table_of(self, file: FileReference) -> Classes | None:
-        """GDAL reads ArcGIS's attribute table only from version 3.11."""
+        """Read ArcGIS's attribute table, which GDAL does for itself only from version 3.11."""
         table = file.path.with_name(f"{file.path.name}.vat.dbf")
         if not table.is_file():
             return None
@@ -171,8 +175,10 @@ class Opener(ExitStack):
         tiles = [self._tile(file) for file in reference.files]
         if any(band.tagged_alpha for tile in tiles for band in tile.bands):
             # Near infrared looks like a mask in a tile that is all collar.
-            files = (replace(f, options={"alpha": "band", **f.options}) for f in reference.files)
-            tiles = [self._tile(file) for file in files]
+            tiles = [
+                self._tile(replace(file, options={"alpha": "band", **file.options}))
+                for file in reference.files
+            ]
         return TiledRaster(cast(Backend, self), str(reference), tiles)
 
     def _tile(self, file: FileReference) -> RasterFile:
@@ -199,5 +205,6 @@ def _key(file: FileReference) -> FileKey:
 def _with_files_behind(file: FileReference) -> dict[FileKey, FileReference]:
     data = containers.data_beside(file.path) if file.path.suffix.lower() == ".hdr" else file.path
     behind = [path for path in files_behind(data) if path != file.path.resolve()]
-    files = [replace(file, path=file.path.absolute()), *(FileReference(p, {}) for p in behind)]
-    return {_key(each): each for each in files}
+    parts = [replace(file, path=file.path.absolute())]
+    parts += [FileReference(path, {}) for path in behind]
+    return {_key(part): part for part in parts}

@@ -22,7 +22,11 @@ def files_behind(path: Path) -> list[Path]:
             if source not in sources:
                 sources[source] = None
                 waiting.append(source)
-    return [file for source in sources for file in (source, *_sidecars_of(source))]
+    files = []
+    for source in sources:
+        files.append(source)
+        files += _sidecars_of(source)
+    return files
 
 
 def _sidecars_of(path: Path) -> list[Path]:
@@ -32,20 +36,26 @@ def _sidecars_of(path: Path) -> list[Path]:
     if suffix == ".shp":
         suffixes = [*SHAPEFILE_PARTS, *map(str.upper, SHAPEFILE_PARTS)]
     else:
-        suffixes = [*WORLD_FILES, ".hdr", *([".prj"] if suffix in _GRIDS_WITH_PRJ else [])]
-    files = [path.with_suffix(each) for each in suffixes]
+        suffixes = [*WORLD_FILES, ".hdr"]
+        if suffix in _GRIDS_WITH_PRJ:
+            suffixes.append(".prj")
+    files = [path.with_suffix(sidecar) for sidecar in suffixes]
     files += [path.with_name(path.name + ending) for ending in (*RASTER_ENDINGS, ".hdr", "-wal")]
     return [file for file in files if file.is_file()]
 
 
 def _sources_of(path: Path) -> list[Path]:
-    """GDAL lists only the first level of a raster's sources, and none of a layer's."""
+    """Return the files that a VRT names.
+
+    GDAL lists only the first level of a raster's sources, and none of a layer's.
+    """
     if path.suffix.lower() != ".vrt" or not path.is_file():
         return []
     files = []
     for written in dict.fromkeys(_SOURCE.findall(path.read_text("utf-8", "replace"))):
         name = html.unescape(written).strip()
-        if inside := _PATH_INSIDE.fullmatch(name):
+        inside = _PATH_INSIDE.fullmatch(name)
+        if inside:
             name = inside[1] or inside[2]
         # A source may be relative to the file or to the working folder.
         files += [(folder / name).resolve() for folder in (path.parent, Path()) if name]

@@ -11,6 +11,7 @@ from ...errors import InputError
 from ...spelling import path_option
 
 _MARKS = (".", ",")
+_FLOAT_DIGITS = 17
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -18,17 +19,17 @@ _BOOLEANS = {"true": True, "false": False}
 class _Numbers:
     cells: Cells
     marks: tuple[str, ...]
-    """The decimal marks under which every cell is a number. With none, the field is text."""
+    """Every cell is a number under these decimal marks. With none, the field is text."""
     whole: bool = False
 
 
 class TextFields:
-    """Reads each field as numbers, booleans or text, when it is first asked for.
+    """This reads each field as numbers, booleans or text, when it is first asked for.
 
     Parameters
     ----------
     name : str
-        The table's, for messages.
+        What messages call the table.
     fields : sequence of str
     cells : callable
         Gives the cells of a field.
@@ -70,14 +71,15 @@ class TextFields:
         The lots 12.10 and 12.1 are two, and "none" among numbers is not the same as "?".
         """
         cells = self.cells(field)
-        if not (known := [text for text in cells.head() if text not in NULLS]):
+        known = [text for text in cells.head() if text not in NULLS]
+        if not known:
             return None
         if cells.all_match("(?i:true|false)"):
             return self._booleans(field)
         for mark in _MARKS:
             shortest = f"{WHOLE}(?:[{mark}](?:0|[0-9]*[1-9]))?(?:e[+-][0-9]+)?"
             places = len(known[0].partition(mark)[2])
-            fixed = f"{WHOLE}[{mark}][0-9]{{{min(places, 17)}}}"
+            fixed = f"{WHOLE}[{mark}][0-9]{{{min(places, _FLOAT_DIGITS)}}}"
             if cells.all_match(shortest) or cells.all_match(fixed):
                 return self.column(field) if self._is_settled(field) else None
         return None
@@ -129,8 +131,10 @@ def _numbers_in(cells: Cells) -> _Numbers:
     either = "|".join(map(number_pattern, _MARKS))
     if not all(re.fullmatch(f"(?:{either})?", text) for text in head):
         return _Numbers(cells, ())
-    if any(head) and (found := _numbers_as_they_are(cells)).marks:
-        return found
+    if any(head):
+        numbers = _numbers_as_they_are(cells)
+        if numbers.marks:
+            return numbers
     tidied = cells.tidied()
     return _numbers_as_they_are(tidied) if any(tidied.distinct()[0]) else _Numbers(cells, ())
 

@@ -129,7 +129,8 @@ class Slope(_Terrain):
 
     def metres_per_unit(self, band: BandInfo, own: Cells) -> float:
         """Return the metres in the band's unit, or else in that of its CRS, or else 1."""
-        if stated := _METRES_IN.get(normalize_name(band.unit)):
+        stated = _METRES_IN.get(normalize_name(band.unit))
+        if stated:
             return stated
         factor = own.backend.height_unit(own.crs) if own.crs and self.unit_of_crs else None
         if factor not in (None, 1):

@@ -10,23 +10,31 @@ from .segments import Segments
 
 _PAIRS = 4096
 _MAX_PAIRS = 1 << 21
+_MIN_LEAVES_A_SEGMENT = 16
 
 
 def _batches(block: Block, segments: Segments, radius: float) -> Iterator[Array]:
-    """The segments near a block, a few whole features at a time, which bounds the pairs held."""
+    """Yield the segments near a block, a few whole features at a time, to bound the pairs held."""
     x, y, reach = block.circle
     near = segments.around(x, y, radius + reach)
     near = near[segments.squared_distances(near, np.array(x), np.array(y)) <= (radius + reach) ** 2]
-    leaves_each = min((2 * radius / block.levels[-1].radius) ** 2 + 16, block.x.shape[1])
+    if not len(near):
+        return
+    leaves_in_circle = (2 * radius / block.levels[-1].radius) ** 2
+    leaves_a_segment = min(leaves_in_circle + _MIN_LEAVES_A_SEGMENT, block.x.shape[1])
+    batch_size = int(_MAX_PAIRS / leaves_a_segment)
     starts = run_starts(segments.owners[near])
-    cuts = starts[run_starts(starts // int(_MAX_PAIRS / leaves_each))]
-    yield from np.split(near, cuts[1:]) if len(near) else ()
+    cuts = starts[run_starts(starts // batch_size)]
+    yield from np.split(near, cuts[1:])
 
 
 def counts_within(
     block: Block, segments: Segments, radius: float, among: Array | None = None
 ) -> Array:
-    """The features with an edge or a point at most `radius` away. `among` limits the segments."""
+    """Count for each cell the features with an edge or a point at most `radius` away.
+
+    `among` limits the segments. The result is laid out like `block.x`.
+    """
     total = np.zeros(block.x.shape, np.int32)
 
     def undecided(nodes: Array, which: Array, level: Level) -> Array:
@@ -35,13 +43,14 @@ def counts_within(
         if level.radius < radius:
             # A feature that is near enough to all of a node's cells is counted there, once.
             starts = _feature_starts(nodes, segments.owners.take(which))
-            done = np.minimum.reduceat(squared, starts) <= (radius - level.radius) ** 2
-            counts = np.bincount(nodes.take(starts[done]), minlength=len(level.x)).astype(np.int32)
+            whole = np.minimum.reduceat(squared, starts) <= (radius - level.radius) ** 2
+            counts = np.bincount(nodes.take(starts[whole]), minlength=len(level.x)).astype(np.int32)
             total.reshape(-1, len(counts))[:] += counts
-            partly &= np.repeat(~done, np.diff(starts, append=len(nodes)))
+            partly &= np.repeat(~whole, np.diff(starts, append=len(nodes)))
         return np.asarray(partly)
 
-    for batch in _batches(block, segments, radius) if among is None else [among]:
+    batches = _batches(block, segments, radius) if among is None else [among]
+    for batch in batches:
         leaves, which = block.descend(batch, undecided)
         if len(leaves):
             _count_cells(block, segments, leaves, which, radius, total)
@@ -49,28 +58,35 @@ def counts_within(
 
 
 def _feature_starts(nodes: Array, owners: Array) -> Array:
+    """Return where each run of pairs of one node and one feature starts."""
     return run_starts(nodes.astype(np.int64, copy=False) << 32 | owners)
 
 
 def _count_cells(
     block: Block, segments: Segments, leaves: Array, which: Array, radius: float, total: Array
 ) -> None:
-    """Add to `total`. A pair's 16 cells are 16 bits, so that a feature's edges can be ORed."""
+    """Add to `total` the features that reach only some cells of a leaf.
+
+    A pair's 16 cells are 16 bits, so that a feature's edges can be ORed.
+    """
     bits = np.empty(len(leaves), np.uint16)
     places = np.left_shift(1, np.arange(LEAF * LEAF)).astype(np.uint16)[:, None]
     for start in range(0, len(leaves), _PAIRS):
         part = slice(start, start + _PAIRS)
-        x, y = block.x.take(leaves[part], axis=1), block.y.take(leaves[part], axis=1)
+        x = block.x.take(leaves[part], axis=1)
+        y = block.y.take(leaves[part], axis=1)
         near = segments.squared_distances(which[part], x, y) <= radius**2
         np.bitwise_or.reduce(near * places, axis=0, out=bits[part])
     starts = _feature_starts(leaves, segments.owners.take(which))
-    bits, leaves = np.bitwise_or.reduceat(bits, starts), leaves[starts]
+    bits = np.bitwise_or.reduceat(bits, starts)
+    leaves = leaves[starts]
     starts = run_starts(leaves)
-    total[:, leaves[starts]] += np.add.reduceat(bits & places != 0, starts, axis=1, dtype=np.int32)
+    reached = (bits & places) != 0
+    total[:, leaves[starts]] += np.add.reduceat(reached, starts, axis=1, dtype=np.int32)
 
 
 def lengths_within(block: Block, segments: Segments, radius: float) -> Array:
-    """The length of edges inside each cell's circle, always added in the edges' order."""
+    """Return the length of the edges inside each cell's circle, always added in their order."""
 
     def in_reach(nodes: Array, which: Array, level: Level) -> Array:
         squared = segments.squared_distances(which, *level.centres(nodes))
@@ -82,22 +98,28 @@ def lengths_within(block: Block, segments: Segments, radius: float) -> Array:
         if not len(leaves):
             continue
         order, positions = rounds(leaves)
-        x, y = block.x.take(order, axis=1), block.y.take(order, axis=1)
+        x = block.x.take(order, axis=1)
+        y = block.y.take(order, axis=1)
         sums = total.take(order, axis=1)
         for pairs in positions:
             busy = np.s_[:, : len(pairs)]
-            sums[busy] += _chords(
-                segments.table.take(which.take(pairs), axis=1), x[busy], y[busy], radius
-            )
+            table = segments.table.take(which.take(pairs), axis=1)
+            sums[busy] += _chords(table, x[busy], y[busy], radius)
         for cell, values in enumerate(sums):
             total[cell, order] = values
     return total
 
 
 def _chords(table: Array, x: Array, y: Array, radius: float) -> Array:
+    """Return the length of each segment inside the circle around each point.
+
+    Arrays are reused in place, for speed.
+    """
     start_x, start_y, step_x, step_y, inverse = table
-    length, shrink = np.hypot(step_x, step_y), np.sqrt(inverse)
-    east, north = x - start_x, y - start_y
+    length = np.hypot(step_x, step_y)
+    shrink = np.sqrt(inverse)
+    east = x - start_x
+    north = y - start_y
     along = east * (step_x * shrink)
     along += north * (step_y * shrink)
     east *= step_y * shrink

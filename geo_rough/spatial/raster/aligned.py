@@ -14,11 +14,12 @@ from .resampling import Kind, Resampler
 
 
 def missing_column(shape: tuple[int, ...]) -> Column:
+    """Return a column of this shape in which every value is missing."""
     return Column(np.full(shape, np.nan, np.float32))
 
 
 def read_padded(raster: RasterData, bands: Sequence[int], window: Window) -> list[Column]:
-    """A window of the raster's own grid. What lies outside the raster is missing."""
+    """Return a window of the raster's own grid. What lies outside the raster is missing."""
     inside = window.clipped(raster.grid.window)
     if inside == window:
         return raster.read(bands, window)
@@ -26,14 +27,16 @@ def read_padded(raster: RasterData, bands: Sequence[int], window: Window) -> lis
         return [missing_column(window.shape) for _ in bands]
     columns = []
     for part in raster.read(bands, inside):
-        values, gaps = np.zeros(window.shape, part.values.dtype), np.ones(window.shape, bool)
-        values[inside.within(window)], gaps[inside.within(window)] = part.values, part.missing
+        values = np.zeros(window.shape, part.values.dtype)
+        gaps = np.ones(window.shape, bool)
+        values[inside.within(window)] = part.values
+        gaps[inside.within(window)] = part.missing
         columns.append(Column(values).blank(gaps))
     return columns
 
 
 class AlignedRaster:
-    """A raster seen on a grid. It is resampled only if its cells are not the grid's."""
+    """This is a raster seen on a grid. It is resampled only if its cells are not the grid's."""
 
     def __init__(self, raster: RasterData, cells: Cells) -> None:
         self._raster = raster
@@ -41,7 +44,10 @@ class AlignedRaster:
         self._recent = threading.local()
 
     def read(self, bands: Sequence[tuple[int, bool]], window: Window) -> list[Column]:
-        """`bands` are pairs of a number, and whether that band holds categories."""
+        """Return some bands in a window of the grid.
+
+        Each of `bands` is a pair of its number, and whether it holds categories.
+        """
         # An index such as NDVI reads the bands that were just read for the same tile.
         recent = getattr(self._recent, "columns", {})
         if not all((band, window) in recent for band in bands):
@@ -57,8 +63,11 @@ class AlignedRaster:
 
 @dataclass(frozen=True)
 class BandReader:
+    """This reads one band of an aligned raster as quantities."""
+
     raster: AlignedRaster
     info: BandInfo
 
     def read(self, window: Window) -> Column:
+        """Return the band in a window of the grid."""
         return self.raster.read([(self.info.number, False)], window)[0]

@@ -21,9 +21,17 @@ def name_key(name: str) -> str:
 
 
 def _key(name: str, place: int) -> str:
-    """A default such as "Band 3" is no name."""
+    """Return a name as it is compared. A default such as "Band 3" is no name."""
     key = name_key(name)
     return "" if key in (f"band_{place + 1}", f"layer_{place + 1}") else key
+
+
+def _keys(names: Sequence[str]) -> list[str]:
+    return unique_names([_key(name, place) for place, name in enumerate(names)])
+
+
+def _unpaired(keys: Sequence[str], others: Sequence[str]) -> list[int]:
+    return [place for place, key in enumerate(keys) if not key or key not in others]
 
 
 def same_band(raster: RasterData, names: Sequence[str], place: int, where: str) -> BandInfo:
@@ -51,14 +59,15 @@ def same_band(raster: RasterData, names: Sequence[str], place: int, where: str) 
     name = unique_names(names)[place]
     if name and own_names.count(name) == 1:
         return bands[own_names.index(name)]
-    wanted = unique_names([_key(each, n) for n, each in enumerate(names)])
-    own = unique_names([_key(each, n) for n, each in enumerate(own_names)])
-    if wanted[place] and wanted[place] in own:
-        return bands[own.index(wanted[place])]
+    keys = _keys(names)
+    own_keys = _keys(own_names)
+    if keys[place] and keys[place] in own_keys:
+        return bands[own_keys.index(keys[place])]
     if len(bands) == len(names) + 1 and bands[-1].tagged_alpha:
         # An image with near infrared serves where only its colours are wanted.
-        bands, own = bands[:-1], own[:-1]
-    if wanted[place] and all(own):
+        bands = bands[:-1]
+        own_keys = own_keys[:-1]
+    if keys[place] and all(own_keys):
         raise InputError(f"{raster.name} has no band {name!r}; it has {listing(own_names, 80)}")
     if len(bands) != len(names):
         raise InputError(
@@ -66,10 +75,10 @@ def same_band(raster: RasterData, names: Sequence[str], place: int, where: str) 
             "give a raster with the same bands"
         )
     # Bands that both name are paired off, and the rest keep their order.
-    rest = [n for n, key in enumerate(wanted) if not key or key not in own]
-    own_rest = [n for n, key in enumerate(own) if not key or key not in wanted]
+    rest = _unpaired(keys, own_keys)
+    own_rest = _unpaired(own_keys, keys)
     other = own_rest[rest.index(place)]
-    if (wanted[place] and own[other]) or (len(rest) > 1 and rest != own_rest):
+    if (keys[place] and own_keys[other]) or (len(rest) > 1 and rest != own_rest):
         raise InputError(
             f"the band names of {raster.name} ({listing(map(repr, own_names))}) do not say which "
             f"is band {place + 1} of {where} ({listing(map(repr, names))}); name them alike"

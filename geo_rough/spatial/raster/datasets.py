@@ -14,7 +14,7 @@ from ..grid import Grid, Window
 
 @dataclass(frozen=True)
 class StoredBand(BandInfo):
-    """A band as its file stores and tags it."""
+    """This is a band as its file stores and tags it."""
 
     dtype: str = "float32"
     nodata: float | None = None
@@ -23,26 +23,27 @@ class StoredBand(BandInfo):
     masked: bool = False
     """Whether the file has a mask band other than alpha."""
     blank_ranges: tuple[tuple[float, float], ...] = ()
-    """More nodata, in stored units, as the user declares it."""
+    """The user declares these ranges of stored values to be nodata too."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """What GDAL reports of a raster, before anything is made of it."""
+    """This is what GDAL reports of a raster, before anything is made of it."""
 
     grid: Grid
     bands: Sequence[StoredBand]
     block_width: int = 0
     files: Sequence[str] = ()
     control_points: Sequence[tuple[float, float, float, float]] = ()
-    """The column, row, x and y of each."""
+    """Each has a column, a row, an x and a y."""
     control_crs: str | None = None
 
 
 class Dataset(Protocol):
-    """An open raster, used by one thread at a time. It only fetches."""
+    """This is an open raster, which one thread uses at a time. It only fetches."""
 
-    def layout(self) -> Layout: ...
+    def layout(self) -> Layout:
+        """Return its grid, its bands and its files."""
 
     def tags(self, domain: str = "", band: int = 0) -> Mapping[str, str]:
         """Return one domain of the metadata of a band, or with band 0 of the whole raster."""
@@ -53,13 +54,15 @@ class Dataset(Protocol):
     def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:
         """Return the stored numbers of bands that have one data type."""
 
-    def read_mask(self, band: int, window: Window) -> Array: ...
+    def read_mask(self, band: int, window: Window) -> Array:
+        """Return GDAL's mask of a band, which is 0 at nodata."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the file."""
 
 
 class Handles:
-    """Lends a raster's datasets to threads, and never closes one that is lent.
+    """This lends a raster's datasets to threads, and never closes one that is lent.
 
     Closing a dataset while another thread reads it crashes the process.
 
@@ -71,8 +74,8 @@ class Handles:
     """
 
     def __init__(self, first: Dataset, reopen: Callable[[], Dataset] | None = None) -> None:
-        self.most = 1
-        """How many datasets may be open at a time."""
+        self.max_open = 1
+        """This many datasets may be open at a time."""
         self._reopen = reopen
         self._idle = [first]
         self._lent = 0
@@ -81,6 +84,7 @@ class Handles:
 
     @contextmanager
     def borrowed(self) -> Iterator[Dataset]:
+        """Lend a dataset for the length of the context, and wait for one if need be."""
         with self._changed:
             self._changed.wait_for(self._can_lend)
             if self._closed:
@@ -96,7 +100,7 @@ class Handles:
                 self._changed.notify_all()
 
     def _can_lend(self) -> bool:
-        may_open = self._reopen is not None and self._lent < self.most
+        may_open = self._reopen is not None and self._lent < self.max_open
         return self._closed or bool(self._idle) or may_open
 
     def rest(self) -> None:

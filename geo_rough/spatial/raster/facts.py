@@ -15,23 +15,24 @@ from .datasets import Dataset, Layout, StoredBand
 
 _NO_TRANSFORM = (1, 0, 0, 0, 1, 0)
 _WORST_MISFIT_CELLS = 0.5
+_CELL_SIZE_DIGITS = 8
 _WARP_IT = "warp it to a grid first, with gdalwarp or Warp (Reproject) in QGIS"
 
 
 @dataclass(frozen=True)
 class Overrides:
-    """What the user says of a raster, after its path or in a QGIS layer's properties."""
+    """This is what the user says of a raster, after its path or in a QGIS layer's properties."""
 
     crs: str | None = None
     nodata: float | None = None
-    """A stored value that is nodata in every band."""
+    """This stored value is nodata in every band."""
     finds_fill: bool = True
     alpha: str | None = None
-    """`mask` or `band`, for a band that is tagged as alpha."""
+    """This says whether a band that is tagged as alpha is a `mask` or a `band`."""
     blank_ranges: Sequence[Sequence[tuple[float, float]]] = ()
-    """For each band, ranges of physical values that are nodata."""
+    """Each band has ranges of physical values that are nodata."""
     heeds_nodata: Sequence[bool] = ()
-    """For each band, whether the file's own nodata value counts."""
+    """This says for each band whether the file's own nodata value counts."""
 
     @staticmethod
     def of(file: FileReference, crs: str | None) -> "Overrides":
@@ -43,7 +44,7 @@ class Overrides:
         alpha = file.options.get("alpha")
         if alpha is not None:
             alpha = find_name(alpha, ("mask", "band"), "alpha", f"the path {file.path}")
-        return Overrides(crs, nodata, text is None, alpha)
+        return Overrides(crs, nodata, finds_fill=text is None, alpha=alpha)
 
 
 def grid_of(dataset: Dataset, layout: Layout, overrides: Overrides, name: str) -> Grid:
@@ -60,12 +61,13 @@ def grid_of(dataset: Dataset, layout: Layout, overrides: Overrides, name: str) -
 
 
 def _has_longitudes(dataset: Dataset) -> bool:
-    """A netCDF file often says no more of its CRS than the unit of its axes."""
+    """Return whether an axis is in degrees east, which is often all that netCDF says of a CRS."""
     units = (text for key, text in dataset.tags().items() if key.endswith("#units"))
     return any(re.fullmatch(r"degrees?_?(east|E)", unit) for unit in units)
 
 
 def _fitted(layout: Layout, name: str) -> tuple[float, ...]:
+    """Return the transform that fits the control points, or raise if none fits them well."""
     cols, rows, x, y = np.array(layout.control_points, np.float64).T
     design = np.column_stack([cols, rows, np.ones(len(cols))])
     places = np.column_stack([x, y])
@@ -75,8 +77,10 @@ def _fitted(layout: Layout, name: str) -> tuple[float, ...]:
         raise InputError(f"the control points of {name} lie on one line; georeference it again")
     solution[2] += middle
     # Rounding leaves a north-up raster with no rotation at all.
-    digits = 10 - int(np.floor(np.log10(np.abs(solution[:2]).max())))
-    transform = tuple(round(float(value), digits - 2) + 0.0 for value in solution.T.ravel())
+    magnitude = int(np.floor(np.log10(np.abs(solution[:2]).max())))
+    digits = _CELL_SIZE_DIGITS - magnitude
+    # Adding 0.0 turns -0.0 into 0.0.
+    transform = tuple(round(float(value), digits) + 0.0 for value in solution.T.ravel())
     fitted_cols, fitted_rows = replace(layout.grid, transform=transform).to_cells(x, y)
     misfit = np.hypot(fitted_cols - cols, fitted_rows - rows).max()
     if misfit > _WORST_MISFIT_CELLS:
@@ -102,7 +106,8 @@ def _overridden(band: StoredBand, overrides: Overrides) -> StoredBand:
     if overrides.heeds_nodata and not overrides.heeds_nodata[index]:
         band = replace(band, nodata=None)
     ranges = [] if overrides.nodata is None else [(overrides.nodata, overrides.nodata)]
-    for ends in overrides.blank_ranges[index] if overrides.blank_ranges else ():
+    physical_ranges = overrides.blank_ranges[index] if overrides.blank_ranges else ()
+    for ends in physical_ranges:
         stored = [(end - band.offset) / band.scale for end in ends]
         ranges.append((min(stored), max(stored)))
     return replace(band, blank_ranges=tuple(ranges))

@@ -1,5 +1,6 @@
 """What a raster does not declare, judged from a sample of its rows: fill values and alpha."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -23,6 +24,13 @@ _MEASURED_VALUES = 32
 """A band with fewer distinct values may hold codes or counts, among which 0 is usual."""
 IMAGE_BANDS = 3
 _MAX_FEATHERED = 0.25
+_OPAQUE_VALUES = (1, 255, 32767, 65535)
+_NEARLY_ALL = 0.95
+_MIN_DATA_SHARE = 0.2
+_DARK_DIVISOR = 5
+"""A cell is dark where every band is at most its median divided by this."""
+_MAX_DARK_SHARE = 0.01
+_MAX_ZERO_SHARE = 0.05
 COLLAR = "the margin that is 0 in every band"
 NAMES_NODATA = re.compile(r"(?i)no[ _]?data|fill")
 
@@ -37,7 +45,7 @@ def sampled_places(grid: Grid, bands: int) -> tuple[list[int], slice]:
     """Return the evenly spread rows and columns to judge by. They do not depend on the tiles."""
     small = grid.width * grid.height * bands <= _SMALL_CELLS
     rows = np.linspace(0, grid.height - 1, _ROWS_OF_SMALL if small else _ROWS_OF_LARGE)
-    step = -(-grid.width // _MAX_COLUMNS)
+    step = math.ceil(grid.width / _MAX_COLUMNS)
     return sorted(set(np.rint(rows).astype(np.int64).tolist())), slice(None, None, step)
 
 
@@ -65,7 +73,8 @@ def is_fill(value: int, sample: Column, candidates: Sequence[int]) -> bool:
         return True
     gap = max(others.min() - value, value - others.max())
     # Bright cells saturate an 8-bit band, so there the gap must be wider.
-    return bool(gap > spread * (1 if sample.values.itemsize == 1 else _FAR))
+    far = 1 if sample.values.itemsize == 1 else _FAR
+    return bool(gap > spread * far)
 
 
 def has_collar(bands: Sequence[Column]) -> bool:
@@ -86,10 +95,10 @@ def has_collar(bands: Sequence[Column]) -> bool:
     apart = any(_zero_lies_apart(band.values[data]) for band in bands)
     if not is_image:
         # Scattered buildings also have zeros on either side, but they leave most cells empty.
-        return bool(apart and in_margin > 0.95 and data.mean() > 0.2)
+        return bool(apart and in_margin > _NEARLY_ALL and data.mean() > _MIN_DATA_SHARE)
     values = np.abs([band.values[data].astype(np.float32) for band in bands])
-    dark = (values <= np.median(values, axis=1, keepdims=True) / 5).all(axis=0)
-    unlike_the_data = (values == 0).mean() < 0.05 and dark.mean() < 0.01
+    dark = (values <= np.median(values, axis=1, keepdims=True) / _DARK_DIVISOR).all(axis=0)
+    unlike_the_data = (values == 0).mean() < _MAX_ZERO_SHARE and dark.mean() < _MAX_DARK_SHARE
     return bool(in_margin > 0.5 and (apart or unlike_the_data))
 
 
@@ -115,4 +124,4 @@ def is_mask(sample: Array) -> bool:
     if not len(shown):
         return True
     opaque = shown.max()
-    return bool(opaque in (1, 255, 32767, 65535) and (shown != opaque).mean() < _MAX_FEATHERED)
+    return bool(opaque in _OPAQUE_VALUES and (shown != opaque).mean() < _MAX_FEATHERED)

@@ -10,10 +10,23 @@ COG_OPTIONS = {"COMPRESS": "DEFLATE", "RESAMPLING": "NEAREST", "BIGTIFF": "IF_SA
 
 
 def check_whole(path: Path, grid: Grid, tiff_item: Callable[[str], str | None], block: int) -> None:
-    """GDAL writes its last blocks on closing, where a full disk raises nothing."""
+    """Raise an OSError unless every block of a GeoTIFF lies in the file.
+
+    GDAL writes its last blocks on closing, where a full disk raises nothing.
+
+    Parameters
+    ----------
+    path : Path
+    grid : Grid
+    tiff_item : callable
+        Gives an item of the band's metadata in GDAL's TIFF domain.
+    block : int
+        The side of a block, in cells.
+    """
     size = path.stat().st_size
     for tile in grid.window.tiles(block, block):
         place = f"{tile.col // block}_{tile.row // block}"
-        start, length = (int(tiff_item(f"BLOCK_{key}_{place}") or 0) for key in ("OFFSET", "SIZE"))
+        start = int(tiff_item(f"BLOCK_OFFSET_{place}") or 0)
+        length = int(tiff_item(f"BLOCK_SIZE_{place}") or 0)
         if not length or start + length > size:
             raise OSError("the file came out incomplete; is the disk full?")

@@ -21,6 +21,7 @@ _CALLED_NAME = re.compile(r"(?i)class|name|label|cover|categor|descr|legend")
 _MAX_CODES_IN_A_ROW = 256
 _RAMP_COLOURS = 32
 _RAMP_STEP = 16
+_RAMP_SMOOTH_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,13 @@ def declared_classes(vrt: str, band: int) -> Classes | None:
     if element is None:
         return None
     categories = enumerate(element.findall("CategoryNames/Category"))
-    names: dict[Category, str] = {code: each.text or "" for code, each in categories}
+    names: dict[Category, str] = {code: category.text or "" for code, category in categories}
     table = element.find("GDALRasterAttributeTable")
     if table is not None:
         names = _names_in_table(table) or names
     numbered = root.findtext("Metadata/MDI[@key='GEO_ROUGH_CODES']") == "numbered"
-    if classes := _classes_of(names, numbered=numbered):
+    classes = _classes_of(names, numbered=numbered)
+    if classes:
         return classes
     entries = element.findall("ColorTable/Entry")
     colours = [[int(entry.get(key, 0)) for key in ("c1", "c2", "c3")] for entry in entries]
@@ -68,9 +70,8 @@ def classes_in_table(table: Layer) -> Classes | None:
     if value is None or name is None:
         return None
     pairs = zip(columns[value].to_list(), columns[name].to_list(), strict=True)
-    return (
-        _classes_of({code: str(text) for code, text in pairs if code is not None and text}) or None
-    )
+    names = {code: str(text) for code, text in pairs if code is not None and text}
+    return _classes_of(names) or None
 
 
 def _classes_of(names: dict[Category, str], *, numbered: bool = False) -> Classes:
@@ -78,13 +79,13 @@ def _classes_of(names: dict[Category, str], *, numbered: bool = False) -> Classe
     return Classes(tuple(known), tuple(known.values()), numbered)
 
 
+def _field_of(definition: ElementTree.Element) -> _Field:
+    is_text = definition.findtext("Type") == _TEXT
+    return _Field(definition.findtext("Name", ""), is_text, definition.findtext("Usage", ""))
+
+
 def _names_in_table(table: ElementTree.Element) -> dict[Category, str]:
-    fields = [
-        _Field(
-            each.findtext("Name", ""), each.findtext("Type") == _TEXT, each.findtext("Usage", "")
-        )
-        for each in table.findall("FieldDefn")
-    ]
+    fields = [_field_of(definition) for definition in table.findall("FieldDefn")]
     name = _name_field(fields)
     if name is None:
         return {}
@@ -124,4 +125,4 @@ def _is_ramp(colours: Sequence[Sequence[int]]) -> bool:
     """Return whether many colours shade into each other, as those of a grey image or NDVI do."""
     steps = np.abs(np.diff(colours, axis=0)).max(axis=1, initial=0)
     steps = steps[steps > 0]
-    return len(steps) >= _RAMP_COLOURS and bool((steps <= _RAMP_STEP).mean() > 0.9)
+    return len(steps) >= _RAMP_COLOURS and bool((steps <= _RAMP_STEP).mean() > _RAMP_SMOOTH_SHARE)

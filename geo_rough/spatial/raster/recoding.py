@@ -14,7 +14,7 @@ from .fills import NAMES_NODATA
 
 
 class Recoded:
-    """A raster of one band with some codes replaced. Those that become None are nodata."""
+    """This is a raster of one band with some codes replaced. A code of None is nodata."""
 
     def __init__(
         self, raster: RasterData, codes: Mapping[Category, Category | None], classes: Classes
@@ -28,12 +28,16 @@ class Recoded:
         self._classes = classes
 
     def classes(self, band: int) -> Classes | None:
+        """Return the classes under their new codes."""
         return self._classes
 
     def read(self, bands: Sequence[int], window: Window) -> list[Column]:
+        """Return the new codes in a window, once for each of `bands`."""
         column = self._raster.read(bands[:1], window)[0].as_categories()
         codes = [self._codes.get(code, code) for code in column.categories or ()]
-        return [Column.inferred([*codes, None]).take(column.values)] * len(bands)
+        # A missing cell has the code -1, so it takes the last entry.
+        recoded = Column.inferred([*codes, None]).take(column.values)
+        return [recoded] * len(bands)
 
 
 def classes_of(raster: RasterData) -> Classes:
@@ -57,36 +61,36 @@ def without_unclassified(raster: RasterData) -> RasterData:
     return Recoded(raster, blank, Classes.named(labels, own.name_of, numbered=own.numbered))
 
 
-def in_codes_of(raster: RasterData, wanted: Classes, where: str) -> RasterData:
-    """Return a class map in which each class has the code that its name has in `wanted`.
+def in_codes_of(raster: RasterData, target: Classes, where: str) -> RasterData:
+    """Return a class map in which each class has the code that its name has in `target`.
 
-    A class that `wanted` lacks gets a code of its own. A map with no names keeps its codes.
+    A class that `target` lacks gets a code of its own. A map with no names keeps its codes.
 
     Raises
     ------
     InputError
-        If no class has a name in common with `wanted`, which `where` describes.
+        If no class has a name in common with `target`, which `where` describes.
     """
     raster = without_unclassified(raster)
     own = classes_of(raster)
-    if not own or not wanted:
+    if not own or not target:
         return raster
-    positions = own.positions_in(wanted)
+    positions = own.positions_in(target)
     if all(position is None for position in positions):
         raise InputError(
             f"{raster.name} has another legend: its classes are {listing(own.names)}, but those of "
-            f"{where} are {listing(wanted.names)}; give them the same names"
+            f"{where} are {listing(target.names)}; give them the same names"
         )
-    names = dict(zip(wanted.labels, wanted.names, strict=True))
-    spare = int(np.max([*own.labels, *wanted.labels]))
+    names = dict(zip(target.labels, target.names, strict=True))
+    spare = int(np.max([*own.labels, *target.labels]))
     codes: dict[Category, Category | None] = {}
     for code, name, position in zip(own.labels, own.names, positions, strict=True):
         if position is not None:
-            codes[code] = wanted.labels[position]
+            codes[code] = target.labels[position]
         elif code in names:
             spare += 1
             codes[code] = spare
             names[spare] = name
         else:
             names[code] = name
-    return Recoded(raster, codes, Classes.named(tuple(names), names, numbered=wanted.numbered))
+    return Recoded(raster, codes, Classes.named(tuple(names), names, numbered=target.numbered))

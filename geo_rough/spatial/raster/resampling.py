@@ -26,7 +26,9 @@ _ALIGNED_CELLS = 1e-3
 _ON_AN_EDGE = 1e-7
 _COARSE_AREA = 3.99
 """A cell is much coarser than those under it where it covers about four of them, or more."""
-_PART = 256, 1024
+_PART_ROWS = 256
+_PART_COLUMNS = 1024
+_UNSPLIT = 1, 1
 _MAX_SIDE = 2048
 _FARTHEST_CELLS = 1 << 20
 
@@ -36,7 +38,8 @@ def alignment(backend: Backend, grid: Grid, other: Grid) -> tuple[int, int] | No
     x, y = grid.outline()
     project = point_map(backend, grid.crs, other.crs)
     with np.errstate(invalid="ignore"):
-        there = other.to_cells(*(project(x, y) if project else (x, y)))
+        other_x, other_y = project(x, y) if project else (x, y)
+        there = other.to_cells(other_x, other_y)
         shift = np.array(there) - np.array(grid.to_cells(x, y))
         whole = np.round(shift[:, :1])
         if not (np.abs(shift - whole) < _ALIGNED_CELLS).all():
@@ -45,7 +48,7 @@ def alignment(backend: Backend, grid: Grid, other: Grid) -> tuple[int, int] | No
 
 
 class Resampler:
-    """Reads a source grid on a target grid. No value depends on the window.
+    """This reads a source grid on a target grid. No value depends on the window.
 
     Categories take the nearest cell and quantities are bilinear. On a much coarser grid they
     take the majority and the mean. Nothing is resampled where the cells coincide.
@@ -70,9 +73,9 @@ class Resampler:
         # No lattice can be interpolated where longitudes go all the way round.
         self._around_pole = self._project is not None and _goes_round(backend, source.crs, x)
         self.shift = None if wraps else alignment(backend, target.grid, source)
-        """What `alignment` gives."""
-        self._parts = (1, 1) if self.shift or endless else self._source_cells_in_a_cell()
-        self._fine = None if self._parts == (1, 1) else self._finer()
+        """This is what `alignment` gives, so it is None unless the cells coincide."""
+        self._parts = _UNSPLIT if self.shift or endless else self._source_cells_in_a_cell()
+        self._fine = None if self._parts == _UNSPLIT else self._finer()
 
     def _in_source_crs(self, x: Array, y: Array) -> tuple[Array, Array]:
         return self._project(x, y) if self._project else (x, y)
@@ -87,15 +90,22 @@ class Resampler:
             return np.array(self._source.to_cells(x, y))
 
         with np.errstate(invalid="ignore"):
-            steps = np.array([np.hypot(*(place(*step) - place(0, 0))) for step in ((1, 0), (0, 1))])
+            start = place(0, 0)
+            step_down = place(1, 0) - start
+            step_across = place(0, 1) - start
+            steps = np.array([np.hypot(*step_down), np.hypot(*step_across)])
         steps = steps[:, np.isfinite(steps).all(axis=0)]
         if not steps.size:
-            return 1, 1
+            return _UNSPLIT
         down, across = np.median(steps, axis=1)
         if down * across < _COARSE_AREA:
-            return 1, 1
-        most = min(math.isqrt(MAX_CELLS // (grid.width * grid.height)), _MAX_SIDE)
-        return min(math.ceil(down - 1e-3), most) or 1, min(math.ceil(across - 1e-3), most) or 1
+            return _UNSPLIT
+        max_parts = min(math.isqrt(MAX_CELLS // (grid.width * grid.height)), _MAX_SIDE)
+
+        def parts(source_cells: float) -> int:
+            return min(math.ceil(source_cells - _ALIGNED_CELLS), max_parts) or 1
+
+        return parts(down), parts(across)
 
     def _finer(self) -> "Resampler":
         down, across = self._parts
@@ -119,7 +129,7 @@ class Resampler:
         if self.shift is not None:
             return read(window.moved(*self.shift))
         down, across = self._parts
-        parts = window.tiles(max(_PART[0] // down, 1), max(_PART[1] // across, 1))
+        parts = window.tiles(max(_PART_ROWS // down, 1), max(_PART_COLUMNS // across, 1))
         strips: dict[int, list[list[Column]]] = {}
         for part in parts:
             if self._fine:
@@ -127,10 +137,11 @@ class Resampler:
             else:
                 columns = self._sampled(read, kinds, part)
             strips.setdefault(part.row, []).append(columns)
-        return [
-            _joined([[columns[place] for columns in strip] for strip in strips.values()])
-            for place in range(len(kinds))
-        ]
+        joined = []
+        for position in range(len(kinds)):
+            blocks = [[columns[position] for columns in strip] for strip in strips.values()]
+            joined.append(_joined(blocks))
+        return joined
 
     def _positions(self, window: Window) -> tuple[Array, Array]:
         """Return the source's fractional rows and columns, in one line each if that is enough."""
@@ -157,11 +168,12 @@ class Resampler:
             rows = _drawn_in(rows, inside)
             cols = _drawn_in(cols, inside)
         around = Window.around(np.floor(rows), np.floor(cols)).grown(1)
-        cells = _Cells(rows, cols, around)
-        return [
-            (cells.bilinear(column) if kind == "quantity" else cells.nearest(column)).blank(~inside)
-            for column, kind in zip(read(around), kinds, strict=True)
-        ]
+        places = _Places(rows, cols, around)
+        columns = []
+        for column, kind in zip(read(around), kinds, strict=True):
+            sampled = places.bilinear(column) if kind == "quantity" else places.nearest(column)
+            columns.append(sampled.blank(~inside))
+        return columns
 
     def _summarized(
         self, fine: "Resampler", read: Read, kinds: Sequence[Kind], window: Window
@@ -176,6 +188,7 @@ class Resampler:
 
 
 def _goes_round(backend: Backend, crs: str | None, x: Array) -> bool:
+    """Return whether `x` holds longitudes that span more than half of the earth."""
     turn = backend.full_turn(crs) if crs else None
     known = x[np.isfinite(x)]
     return bool(turn and len(known) and np.ptp(known) > turn / 2)
@@ -188,8 +201,8 @@ def _drawn_in(positions: Array, inside: Array) -> Array:
     return np.where(used, positions, positions.flat[used.argmax()])
 
 
-class _Cells:
-    """Fractional places of a grid, all in a window and none in its outermost cells."""
+class _Places:
+    """These are fractional places of a grid, all in a window and none in its outermost cells."""
 
     def __init__(self, rows: Array, cols: Array, window: Window) -> None:
         self._rows = rows
@@ -214,6 +227,7 @@ class _Cells:
         return values.ravel()[down * self._window.width + across :].take(index[0])
 
     def nearest(self, column: Column) -> Column:
+        """Return the value of the cell under each place."""
         if not self._centres:
             self._centres = self._index(self._rows + _ON_AN_EDGE, self._cols + _ON_AN_EDGE)
         gaps = None if column.gaps is None else self._at(column.gaps, self._centres)
@@ -225,7 +239,7 @@ class _Cells:
         if not self._corners:
             from_centres = self._rows - 0.5, self._cols - 0.5
             self._corners = self._index(*from_centres)
-            self._shares = tuple(each - np.floor(each) for each in from_centres)
+            self._shares = tuple(places - np.floor(places) for places in from_centres)
         down, across = (share.astype(values.dtype) for share in self._shares)
         corners = [self._at(values, self._corners, row, col) for row in (0, 1) for col in (0, 1)]
         top = corners[0] + (corners[1] - corners[0]) * across
@@ -233,12 +247,21 @@ class _Cells:
         result = top + (bottom - top) * down
         if column.has_missing:
             beside_gap = np.isnan(result) & ~self.nearest(column).missing
-            down, across = (np.broadcast_to(s, result.shape)[beside_gap] for s in (down, across))
-            weights = np.array([a * b for a in (1 - down, down) for b in (1 - across, across)])
-            known = np.array([corner[beside_gap] for corner in corners], np.float64)
-            weights = np.where(np.isnan(known), 0, weights.astype(np.float64))
-            result[beside_gap] = np.nansum(known * weights, axis=0) / weights.sum(axis=0)
+            result[beside_gap] = _mean_of_known(
+                np.array([corner[beside_gap] for corner in corners], np.float64),
+                np.broadcast_to(down, result.shape)[beside_gap],
+                np.broadcast_to(across, result.shape)[beside_gap],
+            )
         return Column(result)
+
+
+def _mean_of_known(corners: Array, down: Array, across: Array) -> Array:
+    """Return the bilinear mean of those of the four corners that are not NaN."""
+    up = 1 - down
+    back = 1 - across
+    weights = np.array([up * back, up * across, down * back, down * across], np.float64)
+    weights[np.isnan(corners)] = 0
+    return np.asarray(np.nansum(corners * weights, axis=0) / weights.sum(axis=0))
 
 
 def _summary(column: Column, kind: Kind, shape: tuple[int, int, int, int]) -> Column:
@@ -265,12 +288,12 @@ def _summary(column: Column, kind: Kind, shape: tuple[int, int, int, int]) -> Co
 
 
 def _joined(blocks: Sequence[Sequence[Column]]) -> Column:
+    """Return one column from blocks that lie in rows and columns."""
     first = blocks[0][0]
     if len(blocks) == len(blocks[0]) == 1:
         return first
-    column = Column(
-        np.block([[part.values for part in strip] for strip in blocks]), first.categories
-    )
+    values = np.block([[part.values for part in strip] for strip in blocks])
+    column = Column(values, first.categories)
     if all(part.gaps is None for strip in blocks for part in strip):
         return column
     return column.blank(np.block([[part.missing for part in strip] for strip in blocks]))

@@ -20,7 +20,7 @@ _FLOAT32_LIMIT = 3.4e38
 
 
 class RasterFile:
-    """A raster in physical units, with every kind of nodata missing.
+    """This is a raster in physical units, with every kind of nodata missing.
 
     Parameters
     ----------
@@ -45,7 +45,7 @@ class RasterFile:
     ) -> None:
         self.name = name
         self.handles = handles
-        self._given_sample = sample
+        self._take_sample = sample
         self._table = table
         with handles.borrowed() as dataset:
             layout = dataset.layout()
@@ -56,7 +56,7 @@ class RasterFile:
         self.files = layout.files
         self.striped = layout.block_width >= self.grid.width
         tiles = self.grid.width * self.grid.height // (TILE[0] * TILE[1])
-        handles.most = min(core_count(), tiles + 1, _MAX_HANDLES)
+        handles.max_open = min(core_count(), tiles + 1, _MAX_HANDLES)
         self._stored = {band.number: band for band in stored}
         self._finds_fill = overrides.finds_fill
         # Threads may work one of these out twice, which does no harm.
@@ -69,13 +69,20 @@ class RasterFile:
         self.bands = [band for band in stored if band.number != self._alpha]
 
     def _alpha_mask(self, role: str | None) -> int | None:
-        """GDAL tags the fourth band of any 8-bit image as alpha, near infrared included."""
+        """Return the number of the alpha band, if it is really a mask.
+
+        GDAL tags the fourth band of any 8-bit image as alpha, near infrared included.
+        """
         tagged = [band.number for band in self._stored.values() if band.tagged_alpha]
         if not tagged or len(self._stored) == 1 or role == "band":
             return None
-        return tagged[0] if role == "mask" or fills.is_mask(self._sample()[tagged[0]]) else None
+        alpha = tagged[0]
+        if role == "mask" or fills.is_mask(self._sample()[alpha]):
+            return alpha
+        return None
 
     def classes(self, band: int) -> Classes | None:
+        """Return the classes that a band declares, in its own file or in a table beside it."""
         if band not in self._classes:
             with self.handles.borrowed() as dataset:
                 declared = declared_classes(dataset.as_vrt(), band)
@@ -83,11 +90,12 @@ class RasterFile:
         return self._classes[band]
 
     def read(self, bands: Sequence[int], window: Window) -> list[Column]:
-        wanted = [self._stored[number] for number in bands]
-        arrays = self._read_stored(wanted, window)
-        gaps = self._gaps(wanted, arrays, window)
+        """Return some bands, by their numbers, in a window that lies inside the raster."""
+        stored_bands = [self._stored[number] for number in bands]
+        arrays = self._read_stored(stored_bands, window)
+        gaps = self._gaps(stored_bands, arrays, window)
         columns = []
-        for band, values in zip(wanted, arrays, strict=True):
+        for band, values in zip(stored_bands, arrays, strict=True):
             column = _without_nodata(band, values)
             if gaps is not None:
                 column = column.blank(gaps)
@@ -108,7 +116,8 @@ class RasterFile:
         """Return where every band is nodata, by an alpha band, a mask or a collar."""
         if self._alpha:
             # GDAL itself heeds an alpha band only as the second or fourth band.
-            return np.asarray(self._read_stored([self._stored[self._alpha]], window)[0] == 0)
+            [alpha] = self._read_stored([self._stored[self._alpha]], window)
+            return np.asarray(alpha == 0)
         if bands[0].masked:
             with self.handles.borrowed() as dataset:
                 masked = np.asarray(dataset.read_mask(bands[0].number, window) == 0)
@@ -119,15 +128,16 @@ class RasterFile:
     def _collar_cells(
         self, bands: Sequence[StoredBand], arrays: Sequence[Array], window: Window
     ) -> Array:
-        none = np.zeros(1, bool)
+        nowhere = np.zeros(1, bool)
         if not self._finds_fill or self._collar is False:
-            return none
+            return nowhere
         if any(values.min() > 0 for values in arrays):
-            return none
+            return nowhere
         zero = np.logical_and.reduce([values == 0 for values in arrays])
         if not zero.any() or not self._has_collar():
-            return none
-        if others := [band for band in self._good_bands() if band not in bands]:
+            return nowhere
+        others = [band for band in self._good_bands() if band not in bands]
+        if others:
             for values in self._read_stored(others, window):
                 zero &= values == 0
         if zero.any():
@@ -150,7 +160,7 @@ class RasterFile:
 
     def has_empty_corner(self) -> bool:
         """Return whether it may have a collar. Four cells cost far less than a sample."""
-        if self._given_sample:
+        if self._take_sample:
             return True
         bands = self._good_bands()
         for row in (0, self.grid.height - 1):
@@ -171,15 +181,21 @@ class RasterFile:
             self._note_once("a value near the limit of its type")
         candidates = fills.fill_candidates(band.dtype, extremes=band.nodata is None)
         for value in candidates:
-            if low <= value <= high and value != band.nodata and (cells := values == value).any():
-                if (band.number, value) not in self._is_fill:
-                    self._is_fill[band.number, value] = self._judged(band, value, candidates)
-                if self._is_fill[band.number, value]:
-                    column = column.blank(cells)
-                    self._note_once(f"{value}, which is far from all other values,")
+            if not low <= value <= high or value == band.nodata:
+                continue
+            cells = values == value
+            if not cells.any():
+                continue
+            key = band.number, value
+            if key not in self._is_fill:
+                self._is_fill[key] = self._judged(band, value, candidates)
+            if self._is_fill[key]:
+                column = column.blank(cells)
+                self._note_once(f"{value}, which is far from all other values,")
         return column
 
     def _judged(self, band: StoredBand, value: int, candidates: Sequence[int]) -> bool:
+        """Return whether a value is a fill: far from the others, and not a named class."""
         if not fills.is_fill(value, self._sample_of(band), candidates):
             return False
         name = (self.classes(band.number) or Classes()).name_of.get(value)
@@ -195,7 +211,7 @@ class RasterFile:
 
     def _sample(self) -> dict[int, Array]:
         if not self._sampled:
-            arrays = self._given_sample() if self._given_sample else self._read_sample()
+            arrays = self._take_sample() if self._take_sample else self._read_sample()
             self._sampled = dict(zip(self._stored, arrays, strict=True))
         return self._sampled
 

@@ -20,7 +20,9 @@ _OPEN_FILES_A_CORE = 4
 
 
 class TiledRaster:
-    """Each tile keeps its own nodata, scale and band order. A later one lies on top.
+    """This reads tiles as one raster, in which a later tile lies on top.
+
+    Each tile keeps its own nodata, scale and band order.
 
     Attributes
     ----------
@@ -36,9 +38,9 @@ class TiledRaster:
         self._numbers = [self._numbers_in(tile) for tile in tiles]
         places = [_place_of(backend, tile, tiles[0]) for tile in tiles]
         rows, cols, heights, widths = np.array(places, np.int64).T
-        whole = Window.around(
-            np.append(rows, rows + heights - 1), np.append(cols, cols + widths - 1)
-        )
+        last_rows = rows + heights - 1
+        last_cols = cols + widths - 1
+        whole = Window.around(np.append(rows, last_rows), np.append(cols, last_cols))
         self.grid = tiles[0].grid.part(whole)
         self.places = [place.moved(-whole.row, -whole.col) for place in places]
         self._starts = np.array([rows - whole.row, cols - whole.col])
@@ -56,7 +58,7 @@ class TiledRaster:
         }
 
     def classes(self, band: int) -> Classes | None:
-        """A tile's attribute table may list only the classes that it has."""
+        """Return the classes of all the tiles, as each one's table may list only its own."""
         first = self._tiles[0].classes(self._numbers[0][band])
         if not first:
             return first
@@ -73,6 +75,7 @@ class TiledRaster:
         return Classes(tuple(names), tuple(names.values()), first.numbered)
 
     def read(self, bands: Sequence[int], window: Window) -> list[Column]:
+        """Return some bands in a window. A cell that no tile covers is missing."""
         start = np.array([[window.row], [window.col]])
         end = start + np.array([[window.height], [window.width]])
         parts = []
@@ -86,10 +89,11 @@ class TiledRaster:
             parts.append((shared, columns))
         if len(parts) == 1 and parts[0][0] == window:
             return parts[0][1]
-        return [
-            _laid_out(window, [(shared, columns[place]) for shared, columns in parts])
-            for place in range(len(bands))
-        ]
+        scene = []
+        for position in range(len(bands)):
+            parts_of_band = [(shared, columns[position]) for shared, columns in parts]
+            scene.append(_laid_out(window, parts_of_band))
+        return scene
 
     def _used(self, index: int) -> None:
         """Keep only the latest files open, as each has its buffers."""

@@ -4,6 +4,7 @@ Down each column comes the distance to the nearest marked cell. Along each row, 
 then the lower envelope of one parabola a column (Felzenszwalb and Huttenlocher 2012).
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -14,97 +15,127 @@ from ..grid import Grid, Window
 from ..ground import Ground
 
 _STRIP = 64
-_NONE = 1 << 29
+_NO_ROW = 1 << 29
+"""This is farther than any row. It stands for a column with no marked cell on one side."""
+_SCAN_TILE = 256, 16384
+_FIRST_REACH = 32
+_MANY_HIDDEN = 1 / 8
+"""Above this share of hidden parabolas, a pass over all of them beats a linked list."""
 
 
 class DistanceTransform:
-    """Holds one bit a cell, and for each strip of rows the marked rows next above and below it."""
+    """This gives the metres from any cell to the nearest marked one.
+
+    It holds one bit a cell, and for each strip of rows the marked rows next above and below it.
+
+    Parameters
+    ----------
+    grid : Grid
+    ground : Ground
+        Gives the size of the cells.
+    marked : callable
+        Tells which cells of a window are marked. It is called from several threads.
+    """
 
     def __init__(self, grid: Grid, ground: Ground, marked: Callable[[Window], Array]) -> None:
         self._grid = grid
-        self._bits = np.zeros((-(-grid.height // _STRIP) * _STRIP, -(-grid.width // 8)), np.uint8)
-        shape = len(self._bits) // _STRIP + 1, grid.width
-        self._above, self._below = np.full(shape, -_NONE, np.int32), np.full(shape, _NONE, np.int32)
-
-        def scan(tile: Window) -> None:
-            cells = marked(tile)
-            packed = np.packbits(cells, axis=1)
-            self._bits[tile.row : tile.row + tile.height, tile.col // 8 :][:, : packed.shape[1]] = (
-                packed
-            )
-            for top in range(0, tile.height, _STRIP):
-                part, row = cells[top : top + _STRIP], tile.row + top
-                places = np.arange(1, len(part) + 1, dtype=np.uint8)[:, None]
-                last, first = (part * places).max(axis=0), (part[::-1] * places).max(axis=0)
-                cols = slice(tile.col, tile.col + tile.width)
-                strip, any_marked = row // _STRIP, last > 0
-                self._above[strip + 1, cols] = np.where(
-                    any_marked, last.astype(np.int32) + (row - 1), -_NONE
-                )
-                self._below[strip, cols] = np.where(
-                    any_marked, (row + len(part)) - first.astype(np.int32), _NONE
-                )
-
-        for _ in map_threads(scan, list(grid.window.tiles(256, 16384))):
+        strips = math.ceil(grid.height / _STRIP)
+        self._bits = np.zeros((strips * _STRIP, math.ceil(grid.width / 8)), np.uint8)
+        self._above = np.full((strips + 1, grid.width), -_NO_ROW, np.int32)
+        self._below = np.full((strips + 1, grid.width), _NO_ROW, np.int32)
+        tiles = list(grid.window.tiles(*_SCAN_TILE))
+        for _ in map_threads(lambda tile: self._record(tile, marked(tile)), tiles):
             pass
         np.maximum.accumulate(self._above, axis=0, out=self._above)
         np.minimum.accumulate(self._below[::-1], axis=0, out=self._below[::-1])
-        self._columns = np.flatnonzero(self._below[0] < _NONE)
+        self._columns = np.flatnonzero(self._below[0] < _NO_ROW)
         self._widths, heights = ground.cell_sizes(grid, np.arange(grid.height))
         self._heights = heights[[0, -1]]
         self._northings = np.cumsum(heights) - heights / 2
 
+    def _record(self, tile: Window, cells: Array) -> None:
+        """Keep a tile's bits, and the first and last marked row of each column of its strips."""
+        packed = np.packbits(cells, axis=1)
+        first_byte = tile.col // 8
+        rows = slice(tile.row, tile.row + tile.height)
+        self._bits[rows, first_byte : first_byte + packed.shape[1]] = packed
+        cols = slice(tile.col, tile.col + tile.width)
+        for top in range(0, tile.height, _STRIP):
+            part = cells[top : top + _STRIP]
+            row = tile.row + top
+            places = np.arange(1, len(part) + 1, dtype=np.uint8)[:, None]
+            last_from_top = (part * places).max(axis=0)
+            first_from_bottom = (part[::-1] * places).max(axis=0)
+            any_marked = last_from_top > 0
+            last_row = last_from_top.astype(np.int32) + (row - 1)
+            first_row = (row + len(part)) - first_from_bottom.astype(np.int32)
+            strip = row // _STRIP
+            self._above[strip + 1, cols] = np.where(any_marked, last_row, -_NO_ROW)
+            self._below[strip, cols] = np.where(any_marked, first_row, _NO_ROW)
+
     @property
     def empty(self) -> bool:
+        """Whether no cell is marked."""
         return not len(self._columns)
 
     def read(self, window: Window) -> Array:
-        """Metres from each centre to the nearest marked one. The window may lie outside."""
+        """Return the metres from each centre to the nearest marked one.
+
+        The window may lie outside the grid.
+        """
         distances = np.empty(window.shape)
         top = window.row // _STRIP * _STRIP
         strips = window._replace(row=top, height=window.height + window.row - top)
-        reach = 32
+        reach = _FIRST_REACH
         for strip in strips.tiles(_STRIP, window.width):
             part = strip.clipped(window) or strip
-            widths = self._widths[
-                np.arange(part.row, part.row + part.height).clip(0, self._grid.height - 1)
-            ]
+            rows = np.arange(part.row, part.row + part.height)
+            widths = self._widths[rows.clip(0, self._grid.height - 1)]
             while True:
-                ends = np.searchsorted(
-                    self._columns, [part.col - reach, part.col + part.width + reach]
-                )
-                columns = self._columns[max(ends[0] - 1, 0) : ends[1] + 1]
-                found = self._strip(part, columns, widths)
+                columns = self._columns_near(part, reach)
+                metres = self._strip(part, columns, widths)
                 # A column farther to the side than the answers at the window's ends cannot matter.
-                needed = int((found[:, [0, -1]] / widths[:, None]).max()) + 1
+                needed = int((metres[:, [0, -1]] / widths[:, None]).max()) + 1
                 if needed <= reach or len(columns) == len(self._columns):
                     break
                 reach = needed
-            distances[part.within(window)], reach = found, needed + _STRIP
+            distances[part.within(window)] = metres
+            reach = needed + _STRIP
         return distances
+
+    def _columns_near(self, part: Window, reach: int) -> Array:
+        """Return the marked columns within `reach` of a window, and one more on either side."""
+        limits = [part.col - reach, part.col + part.width + reach]
+        start, stop = np.searchsorted(self._columns, limits)
+        return self._columns[max(start - 1, 0) : stop + 1]
 
     def _northing(self, rows: Array) -> Array:
         inside = rows.clip(0, self._grid.height - 1)
         beyond = rows - inside
-        return np.asarray(self._northings.take(inside) + beyond * self._heights.take(beyond > 0))
+        # Rows beyond the grid are as high as its first or its last.
+        edge_heights = self._heights.take(beyond > 0)
+        return np.asarray(self._northings.take(inside) + beyond * edge_heights)
 
     def _strip(self, part: Window, columns: Array, widths: Array) -> Array:
-        strip, last = part.row // _STRIP, len(self._above) - 1
+        """Return the distances in a part of one strip, to the marked cells of some columns."""
+        strip = part.row // _STRIP
+        last = len(self._above) - 1
         own = self._northing(np.arange(strip * _STRIP, (strip + 1) * _STRIP))
         up = own[:, None] - self._northing(self._above[np.clip(strip, 0, last), columns])
         down = self._northing(self._below[np.clip(strip + 1, 0, last), columns]) - own[:, None]
         if 0 <= strip < last:
             first = columns[0] // 8
             packed = self._bits[strip * _STRIP : (strip + 1) * _STRIP, first : columns[-1] // 8 + 1]
-            _lower_within(
-                np.unpackbits(packed, axis=1).take(columns - first * 8, axis=1), own, up, down
-            )
-        distances, offsets = np.empty(part.shape), (columns - part.col).astype(np.float64)
+            cells = np.unpackbits(packed, axis=1).take(columns - first * 8, axis=1)
+            _lower_within(cells, own, up, down)
+        distances = np.empty(part.shape)
+        offsets = (columns - part.col).astype(np.float64)
         step = max(CACHED_ROWS // max(len(columns), part.width), 1)
         for start in range(0, part.height, step):
             out = slice(start, min(start + step, part.height))
             rows = slice(out.start + part.row % _STRIP, out.stop + part.row % _STRIP)
-            rises, width = np.minimum(up[rows], down[rows]), widths[out, None]
+            rises = np.minimum(up[rows], down[rows])
+            width = widths[out, None]
             nearest, across = _envelope(offsets, (rises / width) ** 2, part.width)
             rises = rises.take(nearest)
             if self._widths[0] != self._widths[-1]:
@@ -119,30 +150,36 @@ class DistanceTransform:
 def _lower_within(cells: Array, northings: Array, up: Array, down: Array) -> None:
     """Lower `up` and `down` to the distances to marked cells of the strip itself."""
     places = np.arange(1, _STRIP + 1, dtype=np.uint8)[:, None]
-    last, following = cells * places, cells * places[::-1]
+    last = cells * places
+    following = cells * places[::-1]
     for row in range(1, _STRIP):
         np.maximum(last[row], last[row - 1], out=last[row])
         np.maximum(following[-row - 1], following[-row], out=following[-row - 1])
-    np.minimum(up, northings[:, None] - np.append(-np.inf, northings).take(last), out=up)
-    np.minimum(
-        down, np.append(np.inf, northings[::-1]).take(following) - northings[:, None], out=down
-    )
+    # A place of 0 means that there is no such cell, so it is infinitely far.
+    above = np.append(-np.inf, northings).take(last)
+    np.minimum(up, northings[:, None] - above, out=up)
+    below = np.append(np.inf, northings[::-1]).take(following)
+    np.minimum(down, below - northings[:, None], out=down)
 
 
 def _envelope(columns: Array, heights: Array, width: int) -> tuple[Array, Array]:
-    """For each row and x below `width`, where (x - column)² + height is least, and column - x.
+    """Return for each row and x below `width` where (x - column)² + height is least.
 
-    A parabola that its two neighbours hide is dropped, in all rows at once, until none is.
+    The results are the position in the flattened `heights`, and column - x. A parabola that its
+    two neighbours hide is dropped, in all rows at once, until none is.
     """
     position = np.tile(columns, len(heights))
-    lifted, index = position * position + heights.ravel(), np.arange(len(position))
+    lifted = position * position + heights.ravel()
+    index = np.arange(len(position))
     crossings, hidden = _crossings(position, lifted)
     while hidden.any():
-        many = np.count_nonzero(hidden) > len(hidden) / 8
-        kept = (
-            (~hidden).nonzero()[0] if many else _drop_the_rest(position, lifted, crossings, hidden)
-        )
-        position, index, lifted = position.take(kept), index.take(kept), lifted.take(kept)
+        if np.count_nonzero(hidden) > _MANY_HIDDEN * len(hidden):
+            kept = (~hidden).nonzero()[0]
+        else:
+            kept = _drop_the_rest(position, lifted, crossings, hidden)
+        position = position.take(kept)
+        index = index.take(kept)
+        lifted = lifted.take(kept)
         crossings, hidden = _crossings(position, lifted)
     # Each parabola is lowest from the previous crossing to its own; a row's last runs to the end.
     row_ends = np.isnan(crossings[1:])
@@ -154,7 +191,10 @@ def _envelope(columns: Array, heights: Array, width: int) -> tuple[Array, Array]
 
 
 def _crossings(position: Array, lifted: Array) -> tuple[Array, Array]:
-    """Where each parabola crosses the one before it (NaN between rows), and which are hidden."""
+    """Return where each parabola crosses the one before it, and which are hidden.
+
+    The crossing is NaN between rows.
+    """
     steps = np.diff(position)
     steps[steps <= 0] = np.nan
     crossings = np.full(len(position) + 1, np.nan)
@@ -163,18 +203,29 @@ def _crossings(position: Array, lifted: Array) -> tuple[Array, Array]:
 
 
 def _drop_the_rest(position: Array, lifted: Array, crossings: Array, hidden: Array) -> Array:
-    """Go on dropping in a linked list, looking only beside the last ones dropped."""
+    """Return the parabolas that remain, looking only beside the last ones dropped.
+
+    Those that are still alive form a linked list.
+    """
     inner = ~np.isnan(crossings[:-1] + crossings[1:])
-    before, after = np.arange(-1, len(position) - 1), np.arange(1, len(position) + 1)
-    alive, dropped = np.ones(len(position), bool), hidden.nonzero()[0]
+    before = np.arange(-1, len(position) - 1)
+    after = np.arange(1, len(position) + 1)
+    alive = np.ones(len(position), bool)
+    dropped = hidden.nonzero()[0]
     while len(dropped):
         alive[dropped] = False
-        left, right = before[dropped], after[dropped]
-        left, right = left[alive[left]], right[alive[right]]
-        after[left], before[right] = right, left
+        left = before[dropped]
+        right = after[dropped]
+        left = left[alive[left]]
+        right = right[alive[right]]
+        after[left] = right
+        before[right] = left
         beside = np.column_stack([left, right]).ravel()
         beside = beside[inner[beside] & np.append(True, beside[1:] != beside[:-1])]
-        left, right, here, level = before[beside], after[beside], position[beside], lifted[beside]
+        left = before[beside]
+        right = after[beside]
+        here = position[beside]
+        level = lifted[beside]
         rising = (level - lifted[left]) / (here - position[left])
         dropped = beside[rising >= (lifted[right] - level) / (position[right] - here)]
     return alive.nonzero()[0]
