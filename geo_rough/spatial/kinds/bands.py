@@ -31,7 +31,7 @@ class Band(RasterAttribute):
     ----------
     name : str
         What tables and rules call the attribute.
-    source : path, open raster or str
+    source : path, open raster, xarray object or str
         The raster, or the name of one of the job's `sources`.
     band : int or str, default 1
         The number of the band, from 1, or its name.
@@ -88,7 +88,7 @@ class Raster(RasterAttribute):
 
     Parameters
     ----------
-    source : path, open raster or str
+    source : path, open raster, xarray object or str
         The raster, or the name of one of the job's `sources`. A path may be a glob, for one file
         a band or for the tiles of one scene.
     name : str, optional
@@ -157,12 +157,12 @@ class NormalizedDifference(RasterAttribute):
     ----------
     name : str
         What tables and rules call the attribute.
-    source : path, open raster or str
+    source : path, open raster, xarray object or str
         The raster of the first band, or the name of one of the job's `sources`.
     bands : pair of int or str, default (1, 1)
         The first and the second band, by their numbers from 1 or their names. For NDVI they are
         near infrared and red. They must differ unless `other` is given.
-    other : path, open raster or str, optional
+    other : path, open raster, xarray object or str, optional
         The raster of the second band, where each band is a file. The default is `source`.
     zonal : {"mean", "min", "max", "majority"}, optional
         The statistic that a feature takes of its cells, as in `Band`.

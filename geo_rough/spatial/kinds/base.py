@@ -31,7 +31,7 @@ class Attribute:
     ----------
     name : str
         What tables and rules call the attribute.
-    source : path, GeoDataFrame, open raster or str, optional
+    source : path, GeoDataFrame, open raster, xarray object or str, optional
         The data that it is measured against, or the name of one of the job's `sources`. In a
         model it is always a name.
     categorical : bool, optional

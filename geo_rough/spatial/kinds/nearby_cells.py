@@ -37,7 +37,7 @@ class Focal(Band):
     ----------
     name : str
         What tables and rules call the attribute.
-    source : path, open raster or str
+    source : path, open raster, xarray object or str
         The raster, or the name of one of the job's `sources`.
     band : int or str, default 1
         The number of the band, from 1, or its name.
@@ -158,13 +158,13 @@ class ClassDistance(Band):
     """Measure the distance to the nearest cell of some classes, in metres on the ground.
 
     The distance is between the centres of cells, and is rounded to 1 mm. It has a value on nodata
-    too, and outside the raster. It needs its whole raster, which therefore cannot be a Dask array.
+    too, and outside the raster. It needs its whole raster, so it cannot be used to classify lazily.
 
     Parameters
     ----------
     name : str
         What tables and rules call the attribute.
-    source : path, open raster or str
+    source : path, open raster, xarray object or str
         The class map, or the name of one of the job's `sources`.
     value : float or sequence of float
         The codes of the classes. The raster must have a cell of at least one.

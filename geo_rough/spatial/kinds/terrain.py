@@ -95,7 +95,7 @@ class Slope(_Terrain):
     ----------
     name : str
         What tables and rules call the attribute.
-    source : path, open raster or str
+    source : path, open raster, xarray object or str
         The elevation model, or the name of one of the job's `sources`.
     band : int or str, default 1
         The number of the band, from 1, or its name.
@@ -157,7 +157,7 @@ class Aspect(_Terrain):
     ----------
     name : str
         What tables and rules call the attribute.
-    source : path, open raster or str
+    source : path, open raster, xarray object or str
         The elevation model, or the name of one of the job's `sources`.
     band : int or str, default 1
         The number of the band, from 1, or its name.
