@@ -6,93 +6,139 @@ from typing import Any
 
 from ..core.column import Category, spell
 from ..core.predict.explain import Explanation
-from ..core.rules.format import cf_text, condition_text, rule_text
-from ..core.rules.rule import RuleSet
+from ..core.rules.format import condition_texts
+from ..core.rules.rule import NumericScale, RuleSet
+from ..core.rules.words import cf_text
 from ..names import listing
-from .listings import rule_row
-from .summaries import aligned, cell_text, percent, summary_text, table_text, without_nan
+from .listings import rule_row_with_text
+from .summaries import (
+    aligned,
+    cell_text,
+    first_lines,
+    paragraphs,
+    percent,
+    summary_text,
+    table_text,
+    without_nan,
+)
 
 _SHOWN_RULES = 12
 
 
-def headlines(found: Mapping[str, Any]) -> dict[str, str]:
+def headlines(assessment: Mapping[str, Any]) -> dict[str, str]:
+    """Return an assessment's main figures as text, by their titles."""
     lines = {
-        "Accuracy": percent(found["overall_accuracy"]),
-        "Majority class alone": percent(found["baseline"]),
-        "Balanced accuracy": percent(found["balanced_accuracy"]),
-        "F1": cell_text(found["f1"]),
-        "Kappa": cell_text(found["kappa"]),
-        "Unclassified": percent(found["unclassified"]),
+        "Accuracy": percent(assessment["overall_accuracy"]),
+        "Majority class alone": percent(assessment["baseline"]),
+        "Balanced accuracy": percent(assessment["balanced_accuracy"]),
+        "F1": cell_text(assessment["f1"]),
+        "Kappa": cell_text(assessment["kappa"]),
+        "Unclassified": percent(assessment["unclassified"]),
     }
-    more = {f"AUC of {found['event']}": found["auc"], "Mean rank error": found["mean_rank_error"]}
-    lines |= {title: cell_text(value) for title, value in more.items() if value is not None}
-    if adjusted := found["area_adjusted"]:
-        both = map(percent, (adjusted["overall_accuracy"], adjusted["overall_accuracy_margin"]))
-        lines["Area-adjusted accuracy"] = " ± ".join(both)
+    if assessment["auc"] is not None:
+        lines[f"AUC of {assessment['event']}"] = cell_text(assessment["auc"])
+    if assessment["mean_rank_error"] is not None:
+        lines["Mean rank error"] = cell_text(assessment["mean_rank_error"])
+    adjusted = assessment["area_adjusted"]
+    if adjusted:
+        accuracy = percent(adjusted["overall_accuracy"])
+        margin = percent(adjusted["overall_accuracy_margin"])
+        lines["Area-adjusted accuracy"] = f"{accuracy} ± {margin}"
     return lines
 
 
-def assessment_text(found: Mapping[str, Any]) -> str:
-    matrix = found["confusion"]
-    lines = [
-        [name, *map(cell_text, counts)]
-        for name, counts in zip(matrix["reference"], matrix["counts"], strict=True)
-    ]
-    confusion = aligned(
-        [["reference ↓  map →", *matrix["map"]], *lines], [True] + [False] * len(matrix["map"])
-    )
-    adjusted = found["area_adjusted"]["classes"] if found["area_adjusted"] else []
-    tables = (found["regions"], found["cf_bands"], found["zones"], adjusted, found["sweep"])
-    head = summary_text({"Assessed": found["method"], **headlines(found)})
-    return "\n\n".join(
-        [head, table_text(found["classes"]), confusion, *map(table_text, filter(None, tables))]
+def assessment_text(assessment: Mapping[str, Any]) -> str:
+    """Return an assessment as text: its main figures, and every table that it has."""
+    adjusted = assessment["area_adjusted"]
+    return paragraphs(
+        summary_text({"Assessed": assessment["method"], **headlines(assessment)}),
+        table_text(assessment["classes"]),
+        _confusion_text(assessment["confusion"]),
+        table_text(assessment["regions"]),
+        table_text(assessment["cf_bands"]),
+        table_text(assessment["zones"]),
+        table_text(adjusted["classes"] if adjusted else []),
+        table_text(assessment["sweep"]),
     )
 
 
-def explanation_data(found: Explanation, rules: RuleSet) -> dict[str, Any]:
-    def record(rule: Any) -> dict[str, Any]:
-        return dict(without_nan(rule_row(rule, rules)), text=rule_text(rule, rules))
+def _confusion_text(matrix: Mapping[str, Any]) -> str:
+    lines = [["reference ↓  map →", *matrix["map"]]]
+    for name, counts in zip(matrix["reference"], matrix["counts"], strict=True):
+        lines.append([name, *map(cell_text, counts)])
+    return aligned(lines, to_left=[column == 0 for column in range(len(lines[0]))])
 
-    code = found.code
+
+def explanation_data(explanation: Explanation, rules: RuleSet) -> dict[str, Any]:
+    """Return why a row gets its class, as plain data."""
+    code = explanation.code
+    rule = explanation.rule
+    others = [rule_row_with_text(other, rules) for other in explanation.others]
     data = {
         "class": None if code is None else rules.classes[code],
         "name": None if code is None else rules.class_names[code],
-        "region": found.region,
-        "cf": found.cf,
-        "rule": found.rule and record(found.rule),
-        "unmet": [condition_text(c, rules.scales[c.attribute]) for c in found.unmet],
-        "other_rules": list(map(record, found.others)),
+        "region": explanation.region,
+        "cf": explanation.cf,
+        "rule": None if rule is None else without_nan(rule_row_with_text(rule, rules)),
+        "unmet": condition_texts(explanation.unmet, rules),
+        "other_rules": without_nan(others),
     }
     if rules.deciding.votes:
-        voters = (*found.others, *filter(None, [found.rule] * (not found.unmet)))
-        votes = Counter(rules.class_names[r.named] for r in voters for _ in range(r.votes))
-        data["votes"] = dict(votes.most_common())
+        data["votes"] = _votes_by_class(explanation, rules)
     if rules.deciding.ordered and code is not None:
-        data["lower"], data["upper"] = (rules.class_names[bound] for bound in found.bounds)
+        lower, upper = explanation.bounds
+        data["lower"] = rules.class_names[lower]
+        data["upper"] = rules.class_names[upper]
     return data
 
 
-def why_text(data: Mapping[str, Any], rules: RuleSet) -> str:
-    def with_unit(name: str, value: Category | None) -> str:
-        unit = getattr(rules.scales.get(name), "unit", "")
-        return f"{name} = " + ("missing" if value is None else f"{spell(value)} {unit}".strip())
+def _votes_by_class(explanation: Explanation, rules: RuleSet) -> dict[str, int]:
+    """Return the votes of the rules that match in full, the most first."""
+    voters = list(explanation.others)
+    if explanation.rule is not None and not explanation.unmet:
+        voters.append(explanation.rule)
+    votes: Counter[str] = Counter()
+    for rule in voters:
+        votes[rules.class_names[rule.named]] += rule.votes
+    return dict(votes.most_common())
 
-    sure = "" if data["cf"] is None else f", CF {cf_text(data['cf'])}"
-    verdict = f"{data['name']} ({data['region']}{sure})" if data["rule"] else "unclassified"
-    rule, others = data["rule"], data["other_rules"]
-    lines = {
-        "Place": data["place"],
-        "Values": ", ".join(with_unit(*pair) for pair in data["values"].items()),
-        "Class": f"nodata, as a raster has none here; with gaps filled, {verdict}"
-        if data["nodata"]
-        else verdict,
-        "Bounds": f"at least {data['lower']}, at most {data['upper']}" if "lower" in data else "",
-        "Votes": listing(f"{name} {count}" for name, count in data.get("votes", {}).items()),
-        "Closest" if data["unmet"] else "Rule": f"{rule['id']}. {rule['text']}" if rule else "",
-        "Unmet": "; ".join(data["unmet"]),
-    }
-    shown = [f"{each['id']}. {each['text']}" for each in others[:_SHOWN_RULES]]
-    rest = [f"and {len(others) - _SHOWN_RULES:,} more"] * (len(others) > _SHOWN_RULES)
-    return "\n".join(
-        [summary_text(lines), *(["", "Also matched:", *shown, *rest] if others else [])]
-    )
+
+def why_text(data: Mapping[str, Any], rules: RuleSet) -> str:
+    """Return as text what `explanation_data` gives, with the row's place and values added."""
+    values = [_value_text(name, value, rules) for name, value in data["values"].items()]
+    lines = {"Place": data["place"], "Values": ", ".join(values), "Class": _verdict_text(data)}
+    if "lower" in data:
+        lines["Bounds"] = f"at least {data['lower']}, at most {data['upper']}"
+    if "votes" in data:
+        lines["Votes"] = listing(f"{name} {count}" for name, count in data["votes"].items())
+    if data["rule"]:
+        lines["Closest" if data["unmet"] else "Rule"] = _rule_line(data["rule"])
+    lines["Unmet"] = "; ".join(data["unmet"])
+
+    others = first_lines([_rule_line(rule) for rule in data["other_rules"]], _SHOWN_RULES)
+    also_matched = "\n".join(["Also matched:", *others]) if others else ""
+    return paragraphs(summary_text(lines), also_matched)
+
+
+def _value_text(name: str, value: Category | None, rules: RuleSet) -> str:
+    if value is None:
+        return f"{name} = missing"
+    scale = rules.scales.get(name)
+    unit = scale.unit if isinstance(scale, NumericScale) else ""
+    return f"{name} = " + f"{spell(value)} {unit}".strip()
+
+
+def _verdict_text(data: Mapping[str, Any]) -> str:
+    if not data["rule"]:
+        verdict = "unclassified"
+    elif data["cf"] is None:
+        verdict = f"{data['name']} ({data['region']})"
+    else:
+        verdict = f"{data['name']} ({data['region']}, CF {cf_text(data['cf'])})"
+    if data["nodata"]:
+        return f"nodata, as a raster has none here; with gaps filled, {verdict}"
+    return verdict
+
+
+def _rule_line(rule: Mapping[str, Any]) -> str:
+    return f"{rule['id']}. {rule['text']}"

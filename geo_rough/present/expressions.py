@@ -3,16 +3,34 @@
 from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
+
 from ..core.column import Category, spell
 from ..core.predict.ordered import bounds_of_rules, speaking_of
-from ..core.rules.format import bounds_of
 from ..core.rules.rule import Condition, OneOf, Rule, RuleSet
 from ..errors import InputError
 
 Dialect = Literal["sql", "qgis"]
 
 
+def case_expression(rules: RuleSet, dialect: Dialect) -> str:
+    """Return an expression that gives a row's class, from fields named as the attributes."""
+    if not rules.deciding.has_expression:
+        raise InputError(
+            "an ensemble votes, which no CASE expression does; export a single rule set"
+        )
+    if rules.deciding.ordered:
+        return _of_ordered_classes(rules, dialect)
+    return _case([(rule, rules.classes[rule.named]) for rule in rules], dialect)
+
+
+def premise_expression(conditions: Iterable[Condition], dialect: Dialect) -> str:
+    """Return an expression that is true where all the conditions hold."""
+    return " AND ".join(_test(condition, dialect) for condition in conditions)
+
+
 def constant(value: Category, dialect: Dialect) -> str:
+    """Return a value as a literal. In QGIS, unlike SQL, a backslash is an escape."""
     if not isinstance(value, str):
         return spell(value).upper()
     escaped = value.replace("\\", "\\\\") if dialect == "qgis" else value
@@ -22,15 +40,13 @@ def constant(value: Category, dialect: Dialect) -> str:
 def _test(condition: Condition, dialect: Dialect) -> str:
     name = '"' + condition.attribute.replace('"', '""') + '"'
     if isinstance(condition, OneOf):
-        return f"{name} IN ({', '.join(constant(value, dialect) for value in condition.values)})"
-    return " AND ".join(f"{name} {sign} {spell(cut)}" for sign, cut in bounds_of(condition))
-
-
-def premise_expression(conditions: Iterable[Condition], dialect: Dialect) -> str:
-    return " AND ".join(_test(condition, dialect) for condition in conditions)
+        values = ", ".join(constant(value, dialect) for value in condition.values)
+        return f"{name} IN ({values})"
+    return " AND ".join(f"{name} {sign} {spell(number)}" for sign, number in condition.comparisons)
 
 
 def _case(branches: Iterable[tuple[Rule, Category]], dialect: Dialect) -> str:
+    """Return an expression that gives the value beside the first rule that matches."""
     lines = [
         f"  WHEN {premise_expression(rule.conditions, dialect)} THEN {constant(value, dialect)}"
         for rule, value in branches
@@ -39,34 +55,16 @@ def _case(branches: Iterable[tuple[Rule, Category]], dialect: Dialect) -> str:
 
 
 def _of_ordered_classes(rules: RuleSet, dialect: Dialect) -> str:
-    """The class's position is the number of steps that a row lies above."""
+    """Return an expression that finds the class by counting the steps that a row lies above."""
     upward, named = bounds_of_rules(rules)
-    position = " + ".join(
-        _case(
-            (
-                (r, int(up))
-                for r, up, speaks in zip(
-                    rules, upward, speaking_of(step, upward, named), strict=True
-                )
-                if speaks
-            ),
-            dialect,
-        )
-        for step in range(1, len(rules.classes))
-    )
+    steps = []
+    for step in range(1, len(rules.classes)):
+        speakers = np.flatnonzero(speaking_of(step, upward, named)).tolist()
+        branches = [(rules[place], 1 if upward[place] else 0) for place in speakers]
+        steps.append(_case(branches, dialect))
+    position = " + ".join(steps)
     labels = [constant(label, dialect) for label in rules.classes]
     if dialect == "qgis":
         return f"array_get(array({', '.join(labels)}), {position})"
-    return "\n".join(
-        [f"CASE {position}", *map("  WHEN {0[0]} THEN {0[1]}".format, enumerate(labels)), "END"]
-    )
-
-
-def case_expression(rules: RuleSet, dialect: Dialect) -> str:
-    if not rules.deciding.has_expression:
-        raise InputError(
-            "an ensemble votes, which no CASE expression does; export a single rule set"
-        )
-    if rules.deciding.ordered:
-        return _of_ordered_classes(rules, dialect)
-    return _case(((rule, rules.classes[rule.named]) for rule in rules), dialect)
+    lines = [f"  WHEN {code} THEN {label}" for code, label in enumerate(labels)]
+    return "\n".join([f"CASE {position}", *lines, "END"])

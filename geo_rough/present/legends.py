@@ -52,18 +52,46 @@ _BY_WORD = {
     r"bare|sediment|sand|rock": (200, 184, 160),
 }
 _DISTINCT = (
-    *((78, 121, 167), (242, 142, 43), (89, 161, 79), (225, 87, 89), (176, 122, 161)),
-    *((237, 201, 72), (118, 183, 178), (156, 117, 95), (255, 157, 167), (150, 150, 150)),
+    (78, 121, 167),
+    (242, 142, 43),
+    (89, 161, 79),
+    (225, 87, 89),
+    (176, 122, 161),
+    (237, 201, 72),
+    (118, 183, 178),
+    (156, 117, 95),
+    (255, 157, 167),
+    (150, 150, 150),
 )
+_MAX_ALIKE_DIFFERENCE = 110
+"""Two colours look alike if their channels differ by no more than this in all."""
+
+# Steps of the golden ratio never repeat, and keep neighbours far apart.
+_HUE_STEP = 0.618
+_SHADE_STEP = 0.382
+_DARKEST_SHADE = 0.7
+_SHADE_RANGE = 0.5
 
 
 class Entry(NamedTuple):
+    """One line of a legend."""
+
     name: str
     colour: Colour
 
 
 def class_colours(names: Sequence[str]) -> list[Colour]:
-    """A different colour for each class."""
+    """Return a different colour for each class: the usual one for its name, if there is one."""
+    usual = _usual_colours(names)
+    spare = [
+        colour for colour in _DISTINCT if not any(_alike(colour, used) for used in usual.values())
+    ]
+    spare += map(_around_the_wheel, range(len(names)))
+    return [usual.get(index) or spare.pop(0) for index in range(len(names))]
+
+
+def _usual_colours(names: Sequence[str]) -> dict[int, Colour]:
+    """Return each word's colour by the position of the first name with the word, not negated."""
     usual: dict[int, Colour] = {}
     for pattern, colour in _BY_WORD.items():
         word = re.compile(
@@ -73,51 +101,58 @@ def class_colours(names: Sequence[str]) -> list[Colour]:
             if index not in usual and word.search(name):
                 usual[index] = colour
                 break
-    spare = [
-        colour
-        for colour in _DISTINCT
-        if all(
-            sum(abs(a - b) for a, b in zip(colour, used, strict=True)) > 110
-            for used in usual.values()
-        )
-    ]
-    spare += map(_around_the_wheel, range(len(names)))
-    return [usual.get(index) or spare.pop(0) for index in range(len(names))]
+    return usual
+
+
+def _alike(one: Colour, other: Colour) -> bool:
+    return sum(abs(a - b) for a, b in zip(one, other, strict=True)) <= _MAX_ALIKE_DIFFERENCE
+
+
+def _around_the_wheel(step: int) -> Colour:
+    hue = step * _HUE_STEP % 1
+    saturation = 0.45 + step % 3 * 0.2
+    brightness = 0.95 - step % 2 * 0.3
+    red, green, blue = colorsys.hsv_to_rgb(hue, saturation, brightness)
+    return round(red * 255), round(green * 255), round(blue * 255)
 
 
 def on_ramp(ramp: Mapping[float, Colour], values: ArrayLike) -> Array:
-    """Red, green and blue, along a last axis, for values from 0 to 1."""
-    channels = [np.interp(values, list(ramp), each) for each in zip(*ramp.values(), strict=True)]  # type: ignore[arg-type]
+    """Return red, green and blue, along a last axis, for values from 0 to 1."""
+    stops = list(ramp)
+    by_channel = np.array(list(ramp.values())).T
+    channels = [np.interp(np.asarray(values), stops, levels) for levels in by_channel]
     return np.asarray(np.rint(np.stack(channels, axis=-1)), np.uint8)
 
 
 def along(ramp: Mapping[float, Colour], count: int) -> list[Colour]:
-    return [(r, g, b) for r, g, b in on_ramp(ramp, np.linspace(0, 1, count)).tolist()]
+    """Return colours at even steps from one end of a ramp to the other."""
+    return _as_colours(on_ramp(ramp, np.linspace(0, 1, count)))
+
+
+def _as_colours(rows: Array) -> list[Colour]:
+    return [(red, green, blue) for red, green, blue in rows.tolist()]
 
 
 def class_entries(rules: RuleSet) -> list[Entry]:
-    names = rules.class_names
+    """Return each class's name and colour. Classes that share a name share a colour."""
     distinct, positions = rules.legend.distinct()
-    ordered = rules.deciding.ordered
-    colours = along(_ORDER_RAMP, len(distinct)) if ordered else class_colours(distinct.names)
-    return [Entry(name, colours[place]) for name, place in zip(names, positions, strict=True)]
-
-
-def rule_colours(rules: RuleSet) -> list[Colour]:
-    """Shades of a class's colour tell its rules apart."""
-    colours = np.array([entry.colour for entry in class_entries(rules)])[[r.named for r in rules]]
-    shades = 0.7 + np.array([rule.id for rule in rules]) * 0.382 % 0.5
+    if rules.deciding.ordered:
+        colours = along(_ORDER_RAMP, len(distinct))
+    else:
+        colours = class_colours(distinct.names)
     return [
-        (r, g, b)
-        for r, g, b in np.rint(colours * shades[:, None]).clip(0, 255).astype(int).tolist()
+        Entry(name, colours[place])
+        for name, place in zip(rules.class_names, positions, strict=True)
     ]
 
 
-def _around_the_wheel(step: int) -> Colour:
-    red, green, blue = colorsys.hsv_to_rgb(
-        step * 0.618 % 1, 0.45 + step % 3 * 0.2, 0.95 - step % 2 * 0.3
-    )
-    return round(red * 255), round(green * 255), round(blue * 255)
+def rule_colours(rules: RuleSet) -> list[Colour]:
+    """Return a colour for each rule, which is a shade of its class's."""
+    by_class = np.array([entry.colour for entry in class_entries(rules)])
+    colours = by_class[[rule.named for rule in rules]]
+    numbers = np.array([rule.id for rule in rules])
+    shades = _DARKEST_SHADE + numbers * _SHADE_STEP % _SHADE_RANGE
+    return _as_colours(np.rint(colours * shades[:, None]).clip(0, 255).astype(int))
 
 
 def marks_xml(content: str, numbered: bool) -> str:

@@ -19,54 +19,71 @@ RuleFormat = Literal["text", "inverse", "csv", "json", "sql", "qgis", "qml"]
 
 
 def rule_row(rule: Rule, rules: RuleSet) -> dict[str, Any]:
-    """A flat record, with the conditions as text."""
-    return {
-        "id": rule.id,
-        "conditions": premise_text(rule, rules),
-        **({"side": side_of(rule)} if rules.deciding.ordered else {}),
-        "decision": rules.classes[rule.named],
-        **({"name": rules.names[rule.named]} if rules.names else {}),
-        "cf": rule.cf,
-        "support": rule.support,
-        "coverage": rule.coverage,
-        "strength": rule.strength,
-        **({"votes": rule.votes} if rules.deciding.votes else {}),
-    }
+    """Return a rule as a flat record, with its conditions as text."""
+    row: dict[str, Any] = {"id": rule.id, "conditions": premise_text(rule, rules)}
+    if rules.deciding.ordered:
+        row["side"] = side_of(rule)
+    row["decision"] = rules.classes[rule.named]
+    if rules.names:
+        row["name"] = rules.names[rule.named]
+    row["cf"] = rule.cf
+    row["support"] = rule.support
+    row["coverage"] = rule.coverage
+    row["strength"] = rule.strength
+    if rules.deciding.votes:
+        row["votes"] = rule.votes
+    return row
+
+
+def rule_row_with_text(rule: Rule, rules: RuleSet) -> dict[str, Any]:
+    """Return a rule's record, with its whole sentence as `text`."""
+    return rule_row(rule, rules) | {"text": rule_text(rule, rules)}
 
 
 def rule_rows(rules: RuleSet) -> list[dict[str, Any]]:
-    return without_nan([rule_row(rule, rules) for rule in rules])  # type: ignore[no-any-return]
+    """Return a record for each rule, with None for a measure that is undefined."""
+    return [without_nan(rule_row(rule, rules)) for rule in rules]
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
-    """Flat records as the fields of a table."""
+    """Return flat records as the fields of a table."""
     return {key: Column.inferred([row[key] for row in rows]) for key in rows[0]}
 
 
+def format_rules(rules: RuleSet, form: str = "text", geometry: str = "polygon") -> str:
+    """Return the rules in one `RuleFormat`. Only a QML style needs the layer's `geometry`."""
+    match find_name(form, get_args(RuleFormat), "format", "a rule listing"):
+        case "text":
+            return rules_text(rules)
+        case "inverse":
+            return rules_text(rules, inverse_text)
+        case "csv":
+            return _csv(rules)
+        case "json":
+            return _json(rules)
+        case "sql":
+            return case_expression(rules, "sql")
+        case "qgis":
+            return case_expression(rules, "qgis")
+        case _:
+            return rule_style(rules, find_name(geometry, GEOMETRIES, "geometry", "a style"))
+
+
 def _json(rules: RuleSet) -> str:
-    records = [
-        row | {"conditions": to_data(rule.conditions), "text": rule_text(rule, rules)}
-        for row, rule in zip(rule_rows(rules), rules, strict=True)
-    ]
-    return json_text(records)
+    return json_text(
+        [
+            rule_row_with_text(rule, rules) | {"conditions": to_data(rule.conditions)}
+            for rule in rules
+        ]
+    )
 
 
 def _csv(rules: RuleSet) -> str:
-    rows, buffer = rule_rows(rules), io.StringIO()
+    rows = rule_rows(rules)
+    buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(rows[0])
-    writer.writerows(
-        [as_text(v) if isinstance(v, str) else v for v in row.values()] for row in rows
-    )
+    if rows:
+        writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in row.values())
     return buffer.getvalue().removesuffix("\n")
-
-
-def format_rules(rules: RuleSet, form: str = "text", geometry: str = "polygon") -> str:
-    form = find_name(form, get_args(RuleFormat), "format", "a rule listing")
-    if form in ("sql", "qgis"):
-        return case_expression(rules, "sql" if form == "sql" else "qgis")
-    if form == "qml":
-        return rule_style(rules, find_name(geometry, GEOMETRIES, "geometry", "a style"))
-    if form == "inverse":
-        return rules_text(rules, inverse_text)
-    return {"text": rules_text, "csv": _csv, "json": _json}[form](rules)

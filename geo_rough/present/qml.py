@@ -23,34 +23,39 @@ class Branch(NamedTuple):
 
 
 def _tag(element: str, /, *children: str, **attributes: object) -> str:
-    texts = (
-        f' {key}="{html.escape(_printable(str(value)))}"'.replace("\n", "&#10;")
-        for key, value in attributes.items()
-    )
-    inner = "".join(f"\n{child}" for child in children)
-    return f"<{element}{''.join(texts)}" + (f">{inner}\n</{element}>" if children else "/>")
+    """Return an XML element, with each child on a line of its own."""
+    opening = element
+    for key, value in attributes.items():
+        escaped = html.escape(_printable(str(value))).replace("\n", "&#10;")
+        opening += f' {key}="{escaped}"'
+    if not children:
+        return f"<{opening}/>"
+    return "\n".join([f"<{opening}>", *children, f"</{element}>"])
 
 
 def _printable(text: str) -> str:
-    """XML 1.0 cannot hold most control characters."""
+    """Return text with spaces for the control characters, most of which XML 1.0 cannot hold."""
     return re.sub(r"[\x00-\x09\x0b-\x1f]", " ", text)
 
 
 def hex_colour(colour: Colour) -> str:
+    """Return a colour as `#rrggbb`."""
     return "#{:02x}{:02x}{:02x}".format(*colour)
 
 
 def owner_mark(file_name: str) -> str:
-    """Says that a style is ours, and which file it is for."""
+    """Return the element that says that a style is ours, and which file it is for."""
     return _tag("geo_rough", file=file_name)
 
 
 def document(style: str, file_name: str = "") -> str:
+    """Return the text of a QML file that holds one style."""
     body = _tag("qgis", owner_mark(file_name), style, version="3.40.0", styleCategories="Symbology")
     return f"<!DOCTYPE qgis>\n{body}\n"
 
 
 def paletted(legend: Mapping[int, Entry]) -> str:
+    """Return the style of a raster whose values are categories."""
     entries = (
         _tag(
             "paletteEntry", value=value, label=entry.name, color=hex_colour(entry.colour), alpha=255
@@ -62,8 +67,12 @@ def paletted(legend: Mapping[int, Entry]) -> str:
 
 
 def ramp(title: str, stops: Mapping[float, Colour]) -> str:
-    """Values from 0. A continuous legend has no room for a title, so stops are listed."""
-    labels = {stop: f"{stop:g}" for stop in stops} | {0: f"0 ({title[0].lower() + title[1:]})"}
+    """Return the style of a raster whose values are quantities from 0.
+
+    A continuous legend has no room for a title, so the stops are listed, and the first has it.
+    """
+    labels = {stop: f"{stop:g}" for stop in stops}
+    labels[0] = f"0 ({title[0].lower()}{title[1:]})"
     items = (
         _tag("item", value=stop, label=labels[stop], color=hex_colour(colour), alpha=255)
         for stop, colour in stops.items()
@@ -76,50 +85,63 @@ def ramp(title: str, stops: Mapping[float, Colour]) -> str:
         minimumValue=0,
         maximumValue=max(stops),
     )
-    ends = {"classificationMin": 0, "classificationMax": max(stops)}
     renderer = _tag(
         "rasterrenderer",
         _tag("rastershader", shader),
         type="singlebandpseudocolor",
         band=1,
         opacity=1,
-        **ends,
+        classificationMin=0,
+        classificationMax=max(stops),
     )
     return _tag("pipe", renderer)
 
 
 def steps(field: str) -> list[Branch]:
-    """The ramp as legend entries, for a quoted field with values from 0 to 1."""
-    return [
-        Branch(
-            f"{low:g} to {high:g}",
-            f"{field} >= {low:g} AND {field} {'<=' if high == 1 else '<'} {high:g}",
-            tuple(on_ramp(CERTAINTY_RAMP, (low + high) / 2).tolist()),
-        )
-        for low, high in pairwise(CERTAINTY_STEPS)
-    ]
+    """Return the certainty ramp as legend entries, for a quoted field with values from 0 to 1."""
+    branches = []
+    for low, high in pairwise(CERTAINTY_STEPS):
+        below = "<=" if high == CERTAINTY_STEPS[-1] else "<"
+        expression = f"{field} >= {low:g} AND {field} {below} {high:g}"
+        colour = tuple(on_ramp(CERTAINTY_RAMP, (low + high) / 2).tolist())
+        branches.append(Branch(f"{low:g} to {high:g}", expression, colour))
+    return branches
+
+
+def _opaque(channels: Iterable[int]) -> str:
+    return ",".join(map(str, (*channels, 255)))
 
 
 def _symbol(name: int, colour: Colour, dimension: int) -> str:
-    rgb, edge = ("{},{},{},255".format(*(v * k // 10 for v in colour)) for k in (10, 7))
-    kind, layer, options = (
-        ("marker", "SimpleMarker", {"color": rgb, "outline_color": edge, "size": 2}),
-        ("line", "SimpleLine", {"line_color": rgb, "line_width": 0.6}),
-        ("fill", "SimpleFill", {"color": rgb, "outline_color": edge, "outline_width": 0}),
-    )[dimension]
-    values = (_tag("Option", name=key, value=v, type="QString") for key, v in options.items())
-    drawn = _tag("layer", _tag("Option", *values, type="Map"), **{"class": layer, "enabled": 1})
-    return _tag("symbol", drawn, name=name, type=kind, alpha=1)
+    fill = _opaque(colour)
+    darker = _opaque(channel * 7 // 10 for channel in colour)
+    by_dimension = (
+        ("marker", "SimpleMarker", {"color": fill, "outline_color": darker, "size": 2}),
+        ("line", "SimpleLine", {"line_color": fill, "line_width": 0.6}),
+        ("fill", "SimpleFill", {"color": fill, "outline_color": darker, "outline_width": 0}),
+    )
+    kind, layer_class, options = by_dimension[dimension]
+    values = [
+        _tag("Option", name=key, value=value, type="QString") for key, value in options.items()
+    ]
+    # Python allows no keyword argument that is called "class".
+    attributes = {"class": layer_class, "enabled": 1}
+    layer = _tag("layer", _tag("Option", *values, type="Map"), **attributes)
+    return _tag("symbol", layer, name=name, type=kind, alpha=1)
 
 
 def rule_based(branches: Iterable[Branch], dimension: int) -> str:
-    """For points (0), lines (1) or polygons (2)."""
+    """Return the style of a layer of points (`dimension` 0), lines (1) or polygons (2)."""
     symbols: list[str] = []
     keys = count(1)
 
     def rule(branch: Branch) -> str:
-        attributes: dict[str, object] = {"key": f"rule{next(keys)}", "label": branch.label}
-        attributes |= {"filter": branch.filter, "checkstate": int(branch.shown)}
+        attributes: dict[str, object] = {
+            "key": f"rule{next(keys)}",
+            "label": branch.label,
+            "filter": branch.filter,
+            "checkstate": int(branch.shown),
+        }
         if branch.colour:
             attributes["symbol"] = len(symbols)
             symbols.append(_symbol(len(symbols), branch.colour, dimension))

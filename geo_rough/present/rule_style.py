@@ -1,6 +1,9 @@
 """The rules as a QGIS style, whose legend is the rules."""
 
-from ..core.rules.format import rule_text
+import math
+from collections.abc import Iterable
+
+from ..core.rules.format import numbered_text
 from ..core.rules.rule import Condition, Interval, OneOf, Rule, RuleSet
 from ..errors import InputError
 from . import qml
@@ -9,49 +12,65 @@ from .legends import rule_colours
 
 GEOMETRIES = ("point", "line", "polygon")
 MAX_STYLED_RULES = 2_000
-_NO_MATCH = (200, 200, 200)
-
-
-def _span(interval: Interval) -> tuple[float, float]:
-    low, high = interval.above, interval.at_most
-    return float("-inf") if low is None else low, float("inf") if high is None else high
-
-
-def _relation(own: Condition | None, other: Condition) -> tuple[bool, bool]:
-    """Whether `other` can hold where `own` does, and whether it must."""
-    if isinstance(own, OneOf) and isinstance(other, OneOf):
-        return not set(own.values).isdisjoint(other.values), set(own.values) <= set(other.values)
-    if isinstance(own, Interval) and isinstance(other, Interval):
-        (low, high), (start, end) = _span(own), _span(other)
-        return max(low, start) < min(high, end), start <= low and high <= end
-    return True, False
-
-
-def _filter(rule: Rule, earlier: tuple[Rule, ...]) -> str:
-    """QGIS draws every rule that matches, so each must step back for the earlier ones."""
-    own, cases = {each.attribute: each for each in rule.conditions}, []
-    for other in earlier:
-        relations = [_relation(own.get(each.attribute), each) for each in other.conditions]
-        if all(can for can, _ in relations):
-            rest = [c for c, (_, must) in zip(other.conditions, relations, strict=True) if not must]
-            cases.append(f"WHEN {premise_expression(rest, 'qgis') or 'TRUE'} THEN FALSE")
-    first = f" AND CASE {' '.join(cases)} ELSE TRUE END" if cases else ""
-    return premise_expression(rule.conditions, "qgis") + first
+_NO_MATCH_COLOUR = (200, 200, 200)
 
 
 def rule_style(rules: RuleSet, geometry: str) -> str:
-    """For a layer that has the attributes as fields."""
+    """Return the QML of a style for a layer that has the attributes as fields."""
     if not rules.deciding.has_style:
         raise InputError(
             "no single rule decides in an ensemble or among ordered classes; style gr_rule"
         )
     if len(rules) > MAX_STYLED_RULES:
         raise InputError(f"a style holds at most {MAX_STYLED_RULES:,} rules; learn fewer")
-    branches = [
-        qml.Branch(
-            f"{rule.id}. {rule_text(rule, rules)}", _filter(rule, rules.rules[:place]), colour
-        )
-        for place, (rule, colour) in enumerate(zip(rules, rule_colours(rules), strict=True))
-    ]
-    branches.append(qml.Branch("no rule matches", "ELSE", _NO_MATCH))
+    branches = []
+    for place, (rule, colour) in enumerate(zip(rules, rule_colours(rules), strict=True)):
+        expression = _filter(rule, earlier_rules=rules.rules[:place])
+        branches.append(qml.Branch(numbered_text(rule, rules), expression, colour))
+    branches.append(qml.Branch("no rule matches", "ELSE", _NO_MATCH_COLOUR))
     return qml.document(qml.rule_based(branches, GEOMETRIES.index(geometry)))
+
+
+def _filter(rule: Rule, earlier_rules: Iterable[Rule]) -> str:
+    """Return an expression that is true where this rule is the first to match.
+
+    QGIS draws every rule that matches, so each must step back for the earlier ones.
+    """
+    own = {condition.attribute: condition for condition in rule.conditions}
+    cases = []
+    for earlier in earlier_rules:
+        pairs = [(own.get(other.attribute), other) for other in earlier.conditions]
+        if any(_excludes(mine, other) for mine, other in pairs):
+            continue
+        undecided = [other for mine, other in pairs if not _implies(mine, other)]
+        cases.append(f"WHEN {premise_expression(undecided, 'qgis') or 'TRUE'} THEN FALSE")
+    premise = premise_expression(rule.conditions, "qgis")
+    if not cases:
+        return premise
+    return f"{premise} AND CASE {' '.join(cases)} ELSE TRUE END"
+
+
+def _excludes(own: Condition | None, other: Condition) -> bool:
+    """Return whether `other` cannot hold where `own` does."""
+    if isinstance(own, OneOf) and isinstance(other, OneOf):
+        return set(own.values).isdisjoint(other.values)
+    if isinstance(own, Interval) and isinstance(other, Interval):
+        return max(_low(own), _low(other)) >= min(_high(own), _high(other))
+    return False
+
+
+def _implies(own: Condition | None, other: Condition) -> bool:
+    """Return whether `other` must hold where `own` does."""
+    if isinstance(own, OneOf) and isinstance(other, OneOf):
+        return set(own.values) <= set(other.values)
+    if isinstance(own, Interval) and isinstance(other, Interval):
+        return _low(other) <= _low(own) and _high(own) <= _high(other)
+    return False
+
+
+def _low(interval: Interval) -> float:
+    return -math.inf if interval.above is None else interval.above
+
+
+def _high(interval: Interval) -> float:
+    return math.inf if interval.at_most is None else interval.at_most

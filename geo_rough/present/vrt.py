@@ -22,6 +22,8 @@ def virtual_raster(
     `blocks` has each file's window, by its path from the VRT.
     """
     a, b, c, d, e, f = map(float, grid.transform)
+    in_gdal_order = ", ".join(map(repr, (c, a, b, f, d, e)))
+    gdal_type = "Byte" if dtype == "uint8" else dtype
     sources = "".join(
         f"""
     <SimpleSource><SourceFilename relativeToVRT="1">{html.escape(path)}</SourceFilename>
@@ -33,8 +35,8 @@ def virtual_raster(
     return f"""<VRTDataset rasterXSize="{grid.width}" rasterYSize="{grid.height}">
   {metadata}
   <SRS>{html.escape(grid.crs or "")}</SRS>
-  <GeoTransform>{c!r}, {a!r}, {b!r}, {f!r}, {d!r}, {e!r}</GeoTransform>
-  <VRTRasterBand dataType="{"Byte" if dtype == "uint8" else dtype}" band="1">
+  <GeoTransform>{in_gdal_order}</GeoTransform>
+  <VRTRasterBand dataType="{gdal_type}" band="1">
     <Description>{html.escape(description)}</Description>
     <NoDataValue>{nodata!r}</NoDataValue>
     {attribute_table_xml(legend)}{sources}

@@ -17,8 +17,7 @@ def test_sql_gives_the_class_of_every_full_match():
     database.execute("CREATE TABLE t (ndvi, road, soil)")
     columns = [column.to_list() for column in table.columns.values()]
     database.executemany("INSERT INTO t VALUES (?, ?, ?)", zip(*columns, strict=True))
-    found = [row[0] for row in database.execute(f"SELECT {case_expression(rules, 'sql')} FROM t")]
+    labels = [row[0] for row in database.execute(f"SELECT {case_expression(rules, 'sql')} FROM t")]
     database.close()
-    classifier = Classifier(rules, partial=False)
-    codes = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
-    assert found == Column(codes, rules.classes).to_list()
+    codes = Classifier(rules, partial=False).predict(table.columns)
+    assert labels == Column(codes, rules.classes).to_list()

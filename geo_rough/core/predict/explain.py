@@ -13,32 +13,59 @@ from .match import Matcher
 
 @dataclass(frozen=True)
 class Explanation:
+    """What decided one row.
+
+    Attributes
+    ----------
+    code : int or None
+        The position of its class, unless it is unclassified.
+    region : str
+        The name of its region.
+    cf : float or None
+        The CF of the deciding rule, where that matches in full.
+    rule : Rule or None
+        The deciding rule.
+    unmet : tuple of Interval or OneOf
+        The conditions of that rule that do not hold, where it is only the closest.
+    others : tuple of Rule
+        The other rules that match.
+    bounds : tuple of int
+        The positions of the lowest and the highest class that certain rules allow.
+    """
+
     code: int | None
-    """The class's position."""
     region: str
     cf: float | None
     rule: Rule | None
     unmet: tuple[Condition, ...]
-    """The conditions of a closest rule that do not hold."""
     others: tuple[Rule, ...]
-    """The other rules that match."""
     bounds: tuple[int, int]
 
 
 def explain(rules: RuleSet, columns: Mapping[str, Column]) -> Explanation:
-    """For columns of one row."""
+    """Return why a row gets its class. The columns hold that one row."""
     classifier = Classifier(rules)
-    bins, outcomes = classifier.bins(columns), classifier.outcomes
-    outcome, gaps = classifier(bins)[0], Matcher(rules).gaps([int(each[0]) for each in bins])
-    place = next((n for n, rule in enumerate(rules) if rule.id == outcomes.rule[outcome]), None)
-    costs = dict(zip(rules.scales, gaps[:, place or 0], strict=True))
-    rule, certainty = None if place is None else rules[place], float(outcomes.certainty[outcome])
+    outcomes = classifier.outcomes
+    bins = classifier.bins(columns)
+    outcome = classifier(bins)[0]
+    gaps = Matcher(rules).gaps([int(codes[0]) for codes in bins])
+    matching = np.flatnonzero(~gaps.any(axis=0)).tolist()
+
+    rule_id = outcomes.rule[outcome]
+    position = next((place for place, rule in enumerate(rules) if rule.id == rule_id), None)
+    rule = None
+    unmet: tuple[Condition, ...] = ()
+    if position is not None:
+        rule = rules[position]
+        gap_of = dict(zip(rules.scales, gaps[:, position], strict=True))
+        unmet = tuple(condition for condition in rule.conditions if gap_of[condition.attribute])
+    certainty = float(outcomes.certainty[outcome])
     return Explanation(
-        code=int(outcomes.classes[outcome]) if rule else None,
+        code=None if rule is None else int(outcomes.classes[outcome]),
         region=str(outcomes.region_names[outcome]),
         cf=None if np.isnan(certainty) else certainty,
         rule=rule,
-        unmet=tuple(c for c in rule.conditions if costs[c.attribute]) if rule else (),
-        others=tuple(rules[n] for n in np.flatnonzero(~gaps.any(axis=0)).tolist() if n != place),
+        unmet=unmet,
+        others=tuple(rules[place] for place in matching if place != position),
         bounds=(int(outcomes.lower[outcome]), int(outcomes.upper[outcome])),
     )

@@ -11,22 +11,43 @@ import numpy as np
 
 from ..arrays import Array
 from ..bits import any_bit, first_bits, pack_bits
-from ..rules.rule import CategoryScale, RuleSet
+from ..rules.rule import Rule, RuleSet
 from .match import Matcher
 
 REGIONS = ("positive", "boundary", "partial", "unclassified")
 POSITIVE, BOUNDARY, PARTIAL, UNCLASSIFIED, SMOOTHED = range(5)
 REGION_NAMES = (*REGIONS, "smoothed")
 """The last is for cells whose class a majority filter has changed."""
+OUTCOMES_PER_RULE = len(REGIONS)
+
+NO_CLASS = -1
+"""The class position of a row that is unclassified."""
+NO_RULE = 0
+"""The rule number of a row that no rule decides."""
 
 FARTHEST = 1.0
 """A row farther than this from every rule stays unclassified."""
-_CACHED_COSTS = 1 << 17
+_LEAST_EXPONENT = np.float32(-60)
+"""This floor keeps exp away from denormal numbers, which are slow."""
 
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """What each outcome means. Unclassified has class -1 and rule 0; only a full match has a CF."""
+    """What each outcome means. Every array has an entry for each outcome.
+
+    Attributes
+    ----------
+    classes : numpy.ndarray
+        The position of the class, or `NO_CLASS`.
+    certainty : numpy.ndarray
+        The deciding rule's CF, or NaN where it does not match in full.
+    rule : numpy.ndarray
+        The deciding rule's number, or `NO_RULE`.
+    region : numpy.ndarray
+        The position of the region in `REGION_NAMES`.
+    lower, upper : numpy.ndarray
+        With ordered classes, the bounds that certain rules set. Otherwise the class.
+    """
 
     classes: Array
     certainty: Array
@@ -34,107 +55,130 @@ class Outcomes:
     region: Array
     lower: Array
     upper: Array
-    """With ordered classes, the bounds that certain rules set. Otherwise the class."""
 
     def __len__(self) -> int:
         return len(self.region)
 
     @property
     def region_names(self) -> Array:
+        """The name of each outcome's region."""
         return np.asarray(np.array(REGION_NAMES)[self.region])
 
     @staticmethod
     def of(rules: RuleSet) -> "Outcomes":
-        region = np.tile(np.arange(4), len(rules))
+        """Return the outcomes of rules that each conclude one class."""
+        region = np.tile(np.arange(OUTCOMES_PER_RULE), len(rules))
         decided = region != UNCLASSIFIED
-        classes = np.where(decided, np.repeat([rule.concludes[0] for rule in rules], 4), -1)
+        concluded = np.repeat([rule.concludes[0] for rule in rules], OUTCOMES_PER_RULE)
+        certainty = np.repeat([rule.cf for rule in rules], OUTCOMES_PER_RULE)
+        numbers = np.repeat([rule.id for rule in rules], OUTCOMES_PER_RULE)
+        classes = np.where(decided, concluded, NO_CLASS)
         return Outcomes(
             classes=classes,
-            certainty=np.where(region < PARTIAL, np.repeat([rule.cf for rule in rules], 4), np.nan),
-            rule=np.where(decided, np.repeat([rule.id for rule in rules], 4), 0),
+            certainty=np.where(region < PARTIAL, certainty, np.nan),
+            rule=np.where(decided, numbers, NO_RULE),
             region=region,
             lower=classes,
             upper=classes,
         )
 
     def with_smoothed(self, classes: int) -> "Outcomes":
-        """One more outcome for each class, which no rule stands behind."""
-        codes = np.arange(classes)
-        more = (
-            codes,
-            codes * np.nan,
-            codes * 0,
-            codes * 0 + SMOOTHED,
-            codes * 0 - 1,
-            codes * 0 - 1,
+        """Return these outcomes and one more for each class, which no rule stands behind."""
+        return Outcomes(
+            classes=np.append(self.classes, np.arange(classes)),
+            certainty=np.append(self.certainty, np.full(classes, np.nan)),
+            rule=np.append(self.rule, np.full(classes, NO_RULE)),
+            region=np.append(self.region, np.full(classes, SMOOTHED)),
+            lower=np.append(self.lower, np.full(classes, NO_CLASS)),
+            upper=np.append(self.upper, np.full(classes, NO_CLASS)),
         )
-        return Outcomes(*map(np.append, vars(self).values(), more))
 
 
 def nearness(distances: Array, reach: float) -> tuple[Array, Array]:
-    """Weights that fall by a factor of e for each `reach`, and each row's least distance."""
+    """Return weights that fall by a factor of e for each `reach`, and each row's least distance.
+
+    `distances` has a line for each row and a column for each rule. The nearest rule weighs 1.
+    """
     least = np.take_along_axis(distances, distances.argmin(axis=1)[:, None], axis=1)
     weights = least - distances
     weights *= np.float32(1 / reach)
-    # The floor keeps exp away from denormal numbers, which are slow.
-    return np.exp(np.maximum(weights, np.float32(-60), out=weights), out=weights), least[:, 0]
+    np.maximum(weights, _LEAST_EXPONENT, out=weights)
+    np.exp(weights, out=weights)
+    return weights, least[:, 0]
+
+
+def _smoothed_certainty(rule: Rule) -> float:
+    """Return the CF that a rule states, or else its counted one, lowered where it has few rows."""
+    return rule.stated or (rule.support + 0.5) / (sum(rule.counts) + 2)
 
 
 class BestRule:
-    """The first rule that holds decides. Where none does, nearby rules vote if `partial`."""
+    """Lets the first rule that holds decide. Where none does, nearby rules vote if `partial`.
+
+    Attributes
+    ----------
+    outcomes : Outcomes
+        What each outcome means.
+    nothing : int
+        The outcome of a row that is unclassified.
+    width : int
+        The number of 64-bit words that a row takes while it is matched.
+    """
 
     def __init__(self, rules: RuleSet, matcher: Matcher, *, partial: bool = True) -> None:
-        self._matcher, self._partial, self._reach = matcher, partial, rules.reach
+        self._matcher = matcher
+        self._partial = partial
+        self._reach = rules.reach
+        self._known_bins = [scale.known_bins for scale in rules.scales.values()]
         self._classes = np.array([rule.concludes[0] for rule in rules])
         self._certain = rules.certain_flags
+
+        # These have a line for each class and a column for each rule.
         other_class = np.arange(len(rules.classes))[:, None] != self._classes
-        self._rivals = pack_bits(other_class & self._certain)
-        self._first_unknown = [
-            scale.size - 1 - isinstance(scale, CategoryScale) for scale in rules.scales.values()
-        ]
-        trust = [rule.stated or (rule.support + 0.5) / (sum(rule.counts) + 2) for rule in rules]
-        self._voices = (~other_class * np.square(trust)).astype(np.float32)
-        self._outsiders = np.where(other_class, np.inf, 0).astype(np.float32)
-        self.outcomes, self.width = Outcomes.of(rules), self._rivals.shape[1]
-        """`width` is the number of words that a row takes."""
+        self._certain_rivals = pack_bits(other_class & self._certain)
+        vote_weights = np.square([_smoothed_certainty(rule) for rule in rules])
+        self._vote_weights = np.where(other_class, 0, vote_weights).astype(np.float32)
+        self._rival_penalty = np.where(other_class, np.inf, 0).astype(np.float32)
+
+        self.outcomes = Outcomes.of(rules)
         self.nothing = UNCLASSIFIED
-        """The outcome of a row that is unclassified."""
+        self.width = self._certain_rivals.shape[1]
+
+    def __call__(self, bins: Sequence[Array]) -> Array:
+        """Return each row's outcome."""
+        rule, disputed = self.matched(bins)
+        doubtful = disputed | ~self._certain.take(rule)
+        # As numbers, False is POSITIVE and True is BOUNDARY, which saves a pass over the rows.
+        outcome: Array = OUTCOMES_PER_RULE * rule + doubtful
+        unmatched = rule < 0
+        outcome[unmatched] = UNCLASSIFIED
+        for rows, distances in self._distances(self._matcher, bins, unmatched):
+            closest, least = self.closest(distances)
+            outcome[rows] = np.where(least <= FARTHEST, closest, UNCLASSIFIED)
+        return outcome
 
     def matched(self, bins: Sequence[Array]) -> tuple[Array, Array]:
-        """Each row's deciding rule or -1, and whether a certain rule of another class holds."""
+        """Return each row's deciding rule or -1, and whether a certain rule disputes it."""
         words = self._matcher.holding(bins)
         rule = first_bits(words)
-        words &= self._rivals.take(self._classes.take(rule), axis=0)
+        words &= self._certain_rivals.take(self._classes.take(rule), axis=0)
         return rule, any_bit(words)
 
     def informed(self, bins: Sequence[Array]) -> Array:
-        """Whether anything is known of each row."""
-        pairs = zip(bins, self._first_unknown, strict=True)
-        return np.asarray(np.logical_or.reduce([codes < unknown for codes, unknown in pairs]))
+        """Return whether any value of each row is known."""
+        known = [codes < count for codes, count in zip(bins, self._known_bins, strict=True)]
+        return np.asarray(np.logical_or.reduce(known))
+
+    def closest(self, distances: Array) -> tuple[Array, Array]:
+        """Return the outcome of the winning class's nearest rule, and the least distance."""
+        weights, least = nearness(distances, self._reach)
+        winner = np.einsum("ij,kj->ik", weights, self._vote_weights).argmax(axis=1)
+        rule = (distances + self._rival_penalty.take(winner, axis=0)).argmin(axis=1)
+        return OUTCOMES_PER_RULE * rule + PARTIAL, least
 
     def _distances(
         self, matcher: Matcher, bins: Sequence[Array], unmatched: Array
     ) -> Iterator[tuple[Array, Array]]:
-        """Runs of the rows that the closest rules are to decide, with their distances."""
-        rows = np.flatnonzero(unmatched & self.informed(bins)) if self._partial else unmatched[:0]
-        step = max(_CACHED_COSTS // len(self._classes), 1)
-        for start in range(0, len(rows), step):
-            part = rows[start : start + step]
-            yield part, matcher.distances([codes[part] for codes in bins])
-
-    def __call__(self, bins: Sequence[Array]) -> Array:
-        rule, disputed = self.matched(bins)
-        outcome: Array = 4 * rule + (disputed | ~self._certain.take(rule))
-        outcome[unmatched := rule < 0] = UNCLASSIFIED
-        for rows, distances in self._distances(self._matcher, bins, unmatched):
-            found, least = self.closest(distances)
-            outcome[rows] = np.where(least <= FARTHEST, found, UNCLASSIFIED)
-        return outcome
-
-    def closest(self, distances: Array) -> tuple[Array, Array]:
-        """The outcome of the winning class's nearest rule, and the least distance."""
-        weights, least = nearness(distances, self._reach)
-        winner = np.einsum("ij,kj->ik", weights, self._voices).argmax(axis=1)
-        return 4 * (distances + self._outsiders.take(winner, axis=0)).argmin(
-            axis=1
-        ) + PARTIAL, least
+        """Yield runs of the rows that the closest rules are to decide, with their distances."""
+        if self._partial:
+            yield from matcher.distance_runs(bins, unmatched & self.informed(bins))

@@ -13,8 +13,9 @@ from ..arrays import Array
 from ..cells import MISSING_WORDS
 from ..column import Category, Column, number_in, spell
 from ..rules.rule import CategoryScale, Condition, Rule, RuleSet, Scale
+from ..rules.words import cf_text
 from .classifier import decider_of
-from .first_match import BOUNDARY, FARTHEST, PARTIAL, REGIONS, UNCLASSIFIED
+from .first_match import BOUNDARY, FARTHEST, PARTIAL, POSITIVE, REGIONS, UNCLASSIFIED
 from .match import Matcher, gaps_of
 from .rule_tree import RuleTree
 
@@ -22,20 +23,59 @@ Search = Literal["exact", "ahc", "mahc"]
 Facts = Mapping[str, Category | None]
 
 _NO_VALUE = (*MISSING_WORDS, "unknown")
+_TOO_FAR_TO_VOTE = np.float32(1e6)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Answer:
+    """The decision that some facts lead to, and its reasons.
+
+    Attributes
+    ----------
+    decision : str, int, bool or None
+        The label of the class, or None where no rule is close to the facts.
+    rule : Rule or None
+        The rule that decides.
+    cf : float or None
+        That rule's certainty factor, where it matches in full.
+    region : {"positive", "boundary", "partial", "unclassified"}
+        Whether a certain rule decides, a less sure or a disputed one, only the closest, or none.
+    met, failed, unknown : tuple of Interval or OneOf
+        The rule's conditions that the facts meet, contradict, and say nothing of.
+    measure_next : tuple of str
+        The unknown attributes that could confirm or change the decision, the most useful first.
+
+    Examples
+    --------
+    >>> import geo_rough as gr
+    >>> rules = gr.Rules.parse("IF soil = peat AND slope < 2 THEN marsh")
+    >>> answer = gr.infer(rules, {"soil": "peat"})
+    >>> answer.decision, answer.uncertain
+    ('marsh', True)
+    >>> answer.unknown
+    (Interval(slope < 2),)
+    >>> answer.measure_next
+    ('slope',)
+    """
+
     decision: Category | None
     rule: Rule | None
     cf: float | None
-    """The rule's, where it matches in full."""
     region: str
     met: tuple[Condition, ...] = ()
     failed: tuple[Condition, ...] = ()
     unknown: tuple[Condition, ...] = ()
     measure_next: tuple[str, ...] = ()
-    """The unknown attributes that could confirm or change the decision, the most useful first."""
+
+    def __repr__(self) -> str:
+        parts = [self.region]
+        if self.rule is not None:
+            parts = [f"{self.decision!r} by rule {self.rule.id}", self.region]
+        if self.cf is not None:
+            parts.append(f"CF {cf_text(self.cf)}")
+        if self.measure_next:
+            parts.append(f"measure {self.measure_next[0]} next")
+        return f"Answer({', '.join(parts)})"
 
     @property
     def uncertain(self) -> bool:
@@ -44,6 +84,7 @@ class Answer:
 
 
 def _bin_of(name: str, value: Category | None, scale: Scale) -> int:
+    """Return the bin of one fact: a category, a bin's name, a word for unknown, or a number."""
     word = "" if value is None else spell(value).strip()
     try:
         if isinstance(scale, CategoryScale):
@@ -51,16 +92,29 @@ def _bin_of(name: str, value: Category | None, scale: Scale) -> int:
         return scale.labels.index(find_name(word, scale.labels, "bin", repr(name)))
     except InputError:
         if word.casefold() in _NO_VALUE:
-            return scale.size - 1
+            return scale.missing_bin
     if isinstance(scale, CategoryScale):
         return int(scale.bins(Column.of([word]))[0])
-    if (number := number_in(word.removesuffix(scale.unit))) is None:
+    number = number_in(word.removesuffix(scale.unit))
+    if number is None:
         raise InputError(f"{name!r} needs a number such as 2.5, not {word!r}")
     return int(scale.bins(Column(np.array([number])))[0])
 
 
 class Reasoner:
-    """Build it once, and ask it many times."""
+    """Answers many sets of facts from one set-up.
+
+    Parameters
+    ----------
+    rules : RuleSet
+        The rule base.
+    search : {"exact", "ahc", "mahc"}
+        Whether to compare the facts with every rule, or to follow a tree or a forest of rules.
+    linkage, mended
+        How the tree is made. See `RuleTree`.
+    others : iterable of str
+        Attributes that a fact may name without a warning, although no rule tests them.
+    """
 
     def __init__(
         self,
@@ -71,104 +125,154 @@ class Reasoner:
         mended: bool = True,
         others: Iterable[str] = (),
     ) -> None:
-        """`others` are attributes that a fact may name although no rule tests them."""
-        self._others = set(map(normalize_name, others))
         self.rules = rules
-        self._matcher, self._names = (
-            Matcher(rules),
-            {normalize_name(name): name for name in rules.scales},
-        )
+        self._others = set(map(normalize_name, others))
+        self._names = {normalize_name(name): name for name in rules.scales}
+        self._matcher = Matcher(rules)
+        # Once they are renumbered, a rule's number gives its position.
         self._decider = decider_of(rules.renumbered(), self._matcher, partial=False)
-        self._outcomes = self._decider.outcomes
         self._classes = np.array([rule.named for rule in rules])
-        self._support = np.array([rule.support + 1 for rule in rules])
+        self._rule_weights = np.array([rule.support + 1 for rule in rules])
         self.tree = None
-        if (search := find_name(search, get_args(Search), "search", "inference")) != "exact":
+        search = find_name(search, get_args(Search), "search", "inference")
+        if search != "exact":
             premises = [rule.conditions for rule in rules]
             self.tree = RuleTree(premises, linkage, forest=search == "mahc", mended=mended)
 
+    def __call__(self, facts: Facts, coverage: str | float = "hybrid") -> Answer:
+        """Return the answer to some facts. `coverage` guides a search of the tree."""
+        bins = self.bins(facts)
+        known = self._known(bins)
+        gaps = self._matcher.gaps(list(bins.values()))
+        distances = gaps.sum(axis=0)
+        contradiction = gaps[known].sum(axis=0)
+        possible = contradiction == 0
+        # A rule that tests none of the facts has nothing to say.
+        informed = np.asarray(self._tested[known].any(axis=0))
+        if not (informed & (contradiction <= FARTHEST)).any():
+            return self._no_answer(known, possible)
+        if self.tree is None:
+            position, region = self._decide_exactly(bins, distances, informed)
+        else:
+            position = self.nearest(bins, coverage)
+            region = self._region_of(position, distances[position])
+        if region == UNCLASSIFIED:
+            return self._no_answer(known, possible)
+        return self._answer(position, region, gaps, known, possible)
+
     def bins(self, facts: Facts) -> dict[str, int]:
-        """The bin of each attribute that the rules test. The last one is for unknown."""
+        """Return the bin of each attribute that the rules test. With no fact, it is missing."""
         scales = self.rules.scales
-        found = {name: scale.size - 1 for name, scale in scales.items()}
-        for given, value in facts.items():
-            if name := given if given in scales else self._names.get(normalize_name(given)):
-                found[name] = _bin_of(name, value, scales[name])
-            elif normalize_name(given) not in self._others:
-                warn(f"no rule tests {given!r}, so it is not used; they test {listing(scales)}")
-        return found
+        bins = {name: scale.missing_bin for name, scale in scales.items()}
+        for word, value in facts.items():
+            name = word if word in scales else self._names.get(normalize_name(word))
+            if name:
+                bins[name] = _bin_of(name, value, scales[name])
+            elif normalize_name(word) not in self._others:
+                warn(f"no rule tests {word!r}, so it is not used; they test {listing(scales)}")
+        return bins
+
+    def nearest(self, bins: Mapping[str, int], coverage: str | float = "hybrid") -> int:
+        """Return the position of the rule that the search finds, with no vote."""
+        if self.tree is None:
+            return int(self._matcher.gaps(list(bins.values())).sum(axis=0).argmin())
+        attributes, starts, gaps = self._tree_gaps
+        places = np.array(list(bins.values()))
+        met = gaps[starts + places[attributes]] == 0
+        return self.tree.search(met, self._known(bins)[attributes], coverage)
 
     @functools.cached_property
     def _tested(self) -> Array:
-        """For each attribute, the rules that test it."""
-        return self._matcher.gaps([scale.size - 1 for scale in self.rules.scales.values()]) > 0
+        """For each attribute (down), whether each rule (across) tests it."""
+        return self._matcher.gaps([scale.missing_bin for scale in self.rules.scales.values()]) > 0
 
     @functools.cached_property
-    def _tree_table(self) -> tuple[Array, Array, Array]:
-        """The attribute of each of the tree's conditions, and its gaps from some place on."""
-        conditions, scales = self.tree.conditions if self.tree else [], self.rules.scales
-        gaps = [gaps_of(each, scales[each.attribute]) for each in conditions]
-        owners = np.array([list(scales).index(each.attribute) for each in conditions])
-        return owners, np.cumsum([0, *map(len, gaps)])[:-1], np.concatenate(gaps)
-
-    def nearest(self, bins: Mapping[str, int], coverage: str | float = "hybrid") -> int:
-        """The position of the rule that the search finds, with no vote."""
-        if self.tree is None:
-            return int(self._matcher.gaps(list(bins.values())).sum(axis=0).argmin())
-        (owners, starts, gaps), places = self._tree_table, np.array(list(bins.values()))
-        return self.tree.search(
-            gaps[starts + places[owners]] == 0, self._known(bins)[owners], coverage
-        )
+    def _tree_gaps(self) -> tuple[Array, Array, Array]:
+        """Each tree condition's attribute and the start of its gaps, and all gaps end to end."""
+        conditions = self.tree.conditions if self.tree else []
+        scales = self.rules.scales
+        names = list(scales)
+        attributes = np.array([names.index(condition.attribute) for condition in conditions])
+        gaps = [gaps_of(condition, scales[condition.attribute]) for condition in conditions]
+        starts = np.cumsum([0, *map(len, gaps)])[:-1]
+        return attributes, starts, np.concatenate(gaps)
 
     def _known(self, bins: Mapping[str, int]) -> Array:
-        return np.array([bins[name] < scale.size - 1 for name, scale in self.rules.scales.items()])
+        scales = self.rules.scales
+        return np.array([bins[name] != scale.missing_bin for name, scale in scales.items()])
 
-    def __call__(self, facts: Facts, coverage: str | float = "hybrid") -> Answer:
-        bins = self.bins(facts)
-        gaps, known = self._matcher.gaps(list(bins.values())), self._known(bins)
-        distances, against = gaps.sum(axis=0), gaps[known].sum(axis=0)
-        # A rule that tests none of the facts has nothing to say.
-        relevant = self._tested[known].any(axis=0) & (against <= FARTHEST)
-        if not relevant.any():
-            return self._answer(-1, UNCLASSIFIED, gaps, known, against == 0)
-        if self.tree is not None:
-            position = self.nearest(bins, coverage)
-            region = (
-                PARTIAL if distances[position] else BOUNDARY - self.rules.certain_flags[position]
-            )
-            return self._answer(position, region, gaps, known, against == 0)
+    def _decide_exactly(
+        self, bins: Mapping[str, int], distances: Array, informed: Array
+    ) -> tuple[int, int]:
+        """Return the deciding rule's position and the region. Only `informed` rules may vote."""
+        outcomes = self._decider.outcomes
         outcome = self._decider([np.array([place]) for place in bins.values()])[0]
-        if self._outcomes.region[outcome] >= PARTIAL:
-            voters = np.where(self._tested[known].any(axis=0), distances, np.float32(1e6))
-            outcome = self._decider.closest(voters[None])[0][0]
-        position, region = self._outcomes.rule[outcome] - 1, self._outcomes.region[outcome]
-        return self._answer(position, region, gaps, known, against == 0)
+        if outcomes.region[outcome] >= PARTIAL:
+            voters = np.where(informed, distances, _TOO_FAR_TO_VOTE)
+            closest, _ = self._decider.closest(voters[None])
+            outcome = closest[0]
+        return outcomes.rule[outcome] - 1, outcomes.region[outcome]
+
+    def _region_of(self, position: int, distance: float) -> int:
+        if distance:
+            return PARTIAL
+        return POSITIVE if self.rules.certain_flags[position] else BOUNDARY
+
+    def _no_answer(self, known: Array, possible: Array) -> Answer:
+        measure_next = self._ranked(self._worth(known, possible))
+        return Answer(None, None, None, REGIONS[UNCLASSIFIED], measure_next=measure_next)
 
     def _answer(
         self, position: int, region: int, gaps: Array, known: Array, possible: Array
     ) -> Answer:
-        names = list(self.rules.scales)
-        if region < PARTIAL:
-            # Only a rule of another class can still take over, and in a list only an earlier one.
-            possible[position:] &= not self.rules.deciding.first_match
-            possible &= self._classes != self._classes[position]
-        worth = self._tested @ (possible * self._support).astype(np.float32) * ~known
-        if region == PARTIAL and possible[position]:
-            worth += (worth.max() + 1) * (self._tested[:, position] & ~known)
-        wanted = tuple(names[n] for n in np.argsort(-worth, kind="stable") if worth[n] > 0)
-        if region == UNCLASSIFIED:
-            return Answer(None, None, None, REGIONS[region], measure_next=wanted)
+        """Return the answer that one rule gives. No fact contradicts the `possible` rules."""
         rule = self.rules[position]
-        states: dict[str, list[Condition]] = {"met": [], "failed": [], "unknown": []}
+        names = list(self.rules.scales)
+        met = []
+        failed = []
+        unknown = []
         for condition in rule.conditions:
-            place = names.index(condition.attribute)
-            state = "met" if not gaps[place, position] else "failed" if known[place] else "unknown"
-            states[state].append(condition)
+            attribute = names.index(condition.attribute)
+            if not gaps[attribute, position]:
+                met.append(condition)
+            elif known[attribute]:
+                failed.append(condition)
+            else:
+                unknown.append(condition)
         return Answer(
-            self.rules.classes[rule.named],
-            rule,
-            None if region == PARTIAL or np.isnan(rule.cf) else rule.cf,
-            REGIONS[region],
-            measure_next=wanted,
-            **{state: tuple(conditions) for state, conditions in states.items()},
+            decision=self.rules.classes[rule.named],
+            rule=rule,
+            cf=None if region == PARTIAL or np.isnan(rule.cf) else rule.cf,
+            region=REGIONS[region],
+            met=tuple(met),
+            failed=tuple(failed),
+            unknown=tuple(unknown),
+            measure_next=self._measure_next(position, region, known, possible),
         )
+
+    def _measure_next(
+        self, position: int, region: int, known: Array, possible: Array
+    ) -> tuple[str, ...]:
+        if region == PARTIAL:
+            worth = self._worth(known, possible)
+            if possible[position]:
+                # What could confirm the closest rule comes before all else.
+                worth[self._tested[:, position] & ~known] += worth.max() + 1
+            return self._ranked(worth)
+        # Only a rule of another class can still take over, and in a list only an earlier one.
+        rivals = possible & (self._classes != self._classes[position])
+        if self.rules.deciding.first_match:
+            rivals[position:] = False
+        return self._ranked(self._worth(known, rivals))
+
+    def _worth(self, known: Array, candidates: Array) -> Array:
+        """Return for each unknown attribute the weight of the candidate rules that test it."""
+        weights = np.where(candidates, self._rule_weights, 0).astype(np.float32)
+        worth: Array = self._tested @ weights
+        worth[known] = 0
+        return worth
+
+    def _ranked(self, worth: Array) -> tuple[str, ...]:
+        names = list(self.rules.scales)
+        order = np.argsort(-worth, kind="stable")
+        return tuple(names[attribute] for attribute in order if worth[attribute] > 0)

@@ -20,50 +20,91 @@ MAX_TREE_RULES = 5_000
 COVERAGES = {"hybrid": 0.75, "descriptor": 1.0, "attribute": 0.0}
 """C1, the weight of descriptor coverage. Attribute coverage has the rest."""
 _SIZE_IN_TIES = 1e-10
+"""What each rule of a cluster adds to its distance: only enough to settle a tie."""
+_ATTRIBUTES_IN_TIES = 1e-3
+"""How much more alike two rules are for testing the same attributes."""
+_ITEMS_AT_ONCE = 1024
 
 
-def _jaccard(owners: Array, items: Array, rules: int) -> Array:
-    """For every two rules, the share of their items that both have."""
-    sizes, shared = np.bincount(owners, minlength=rules), np.zeros((rules, rules), np.float32)
-    for first in range(0, int(items.max()) + 1, 1024):
-        block, inside = np.zeros((rules, 1024), np.float32), (items - first) // 1024 == 0
+def _jaccard(owners: Array, items: Array, rule_count: int) -> Array:
+    """Return the share of their items that both have, for every two rules.
+
+    The rule at position `owners[n]` has the item numbered `items[n]`.
+    """
+    item_count = int(items.max()) + 1
+    shared = np.zeros((rule_count, rule_count), np.float32)
+    for first in range(0, item_count, _ITEMS_AT_ONCE):
+        stop = min(first + _ITEMS_AT_ONCE, item_count)
+        inside = (first <= items) & (items < stop)
+        block = np.zeros((rule_count, stop - first), np.float32)
         block[owners[inside], items[inside] - first] = 1
-        block = block[:, : int(items.max()) + 1 - first]
         shared += block @ block.T
+    sizes = np.bincount(owners, minlength=rule_count)
     shared /= np.add.outer(sizes, sizes, dtype=np.float32) - shared
     return shared
 
 
 def _merges(distances: Array, linkage: str, size_weight: float) -> Iterator[tuple[int, int, float]]:
-    """By the nearest-neighbour chain. Each gives two slots; the merged cluster keeps the first."""
-    sizes, chain = np.ones(len(distances)), [0]
+    """Yield the two slots and the distance of each merge, by the nearest-neighbour chain.
+
+    The merged cluster keeps the first slot. `distances` is overwritten.
+    """
+    sizes = np.ones(len(distances))
+    emptied = np.zeros(len(distances))
     np.fill_diagonal(distances, np.inf)
-    gone = np.zeros(len(distances))
+    chain = [0]
     for _ in range(len(distances) - 1):
         while True:
-            costs = distances[chain[-1]] + (gone + size_weight * sizes)
+            costs = distances[chain[-1]] + (emptied + size_weight * sizes)
             nearest = int(costs.argmin())
             if len(chain) > 1 and (costs[chain[-2]] <= costs[nearest] or nearest in chain):
                 break
             chain.append(nearest)
-        one, other = sorted((chain.pop(), chain.pop()))
+        one, other = sorted(chain[-2:])
+        del chain[-2:]
         yield one, other, float(distances[one, other])
-        pair = distances[[one, other]]
-        if linkage == "average":
-            merged = np.average(pair, axis=0, weights=sizes[[one, other]])
-        else:
-            merged = pair.max(axis=0) if linkage == "complete" else pair.min(axis=0)
+        merged = _linked(distances[[one, other]], sizes[[one, other]], linkage)
         merged[one] = np.inf
-        distances[one] = distances[:, one] = merged
-        sizes[one], gone[other] = sizes[one] + sizes[other], np.inf
-        chain = chain or [one]
+        distances[one] = merged
+        distances[:, one] = merged
+        sizes[one] += sizes[other]
+        emptied[other] = np.inf
+        if not chain:
+            chain.append(one)
+
+
+def _linked(pair: Array, sizes: Array, linkage: str) -> Array:
+    """Return a merged cluster's distances, from those of its two parts."""
+    if linkage == "average":
+        return np.asarray(np.average(pair, axis=0, weights=sizes))
+    if linkage == "complete":
+        return np.asarray(pair.max(axis=0))
+    return np.asarray(pair.min(axis=0))
 
 
 class RuleTree:
-    """One tree (AHC), or a `forest` (mAHC).
+    """Rules clustered by their conditions. The first nodes are the rules, in their order.
 
-    `mended` settles ties for the smaller clusters, and counts coverage per rule of a node.
-    Otherwise equal similarities chain the tree, and raw counts favour the larger child.
+    Parameters
+    ----------
+    premises : sequence of sequences of conditions
+        The conditions of each rule.
+    linkage : {"complete", "average", "single"}
+        How the distance between two clusters follows from those between their rules.
+    forest : bool
+        Whether to keep unlike clusters apart (mAHC), or to make one tree (AHC).
+    mended : bool
+        Whether to settle ties for the smaller clusters, and count coverage per rule of a node.
+        Otherwise equal similarities chain the tree, and raw counts favour the larger child.
+
+    Attributes
+    ----------
+    conditions : list
+        Every condition of the rules, once.
+    roots : list of int
+        The nodes at which a search starts.
+    depth : int
+        The number of steps from a root to the farthest rule.
     """
 
     def __init__(
@@ -74,58 +115,81 @@ class RuleTree:
         forest: bool = False,
         mended: bool = True,
     ) -> None:
-        count, self._mended = len(premises), mended
         linkage = find_name(linkage, get_args(Linkage), "linkage", "a rule tree")
+        count = len(premises)
         if count > MAX_TREE_RULES:
             raise LimitError(f"a tree holds at most {MAX_TREE_RULES:,} rules; use the exact search")
-        numbers: dict[Condition, int] = {}
-        items = np.array([numbers.setdefault(c, len(numbers)) for each in premises for c in each])
-        owners = np.repeat(np.arange(count), [len(each) for each in premises])
-        self.conditions = list(numbers)
-        names = np.unique([each.attribute for each in self.conditions], return_inverse=True)[1]
+        self._rule_count = count
+        self._mended = mended
+
+        uses = [condition for premise in premises for condition in premise]
+        self.conditions = list(dict.fromkeys(uses))
+        number_of = {condition: number for number, condition in enumerate(self.conditions)}
+        items = np.array([number_of[condition] for condition in uses])
+        owners = np.repeat(np.arange(count), [len(premise) for premise in premises])
+
         distances = 1 - _jaccard(owners, items, count)
-        usual = distances.sum(dtype=np.float64) / max(count * (count - 1), 1)
+        mean_distance = distances.sum(dtype=np.float64) / max(count * (count - 1), 1)
         if mended:
             # Rules on the same attributes are a little more alike, which parts many ties.
-            distances -= 1e-3 * _jaccard(owners, names[items], count)
+            names = [condition.attribute for condition in self.conditions]
+            attributes = np.unique(names, return_inverse=True)[1]
+            distances -= _ATTRIBUTES_IN_TIES * _jaccard(owners, attributes[items], count)
+
         self._children: list[tuple[int, ...]] = [()] * count
-        self._sizes, nodes, roots = [1] * count, list(range(count)), set(range(count))
-        for one, other, distance in _merges(distances, linkage, _SIZE_IN_TIES * mended):
-            pair = nodes[one], nodes[other]
-            nodes[one] = len(self._children)
+        self._sizes = [1] * count
+        self.roots = self._cluster(distances, linkage, mean_distance if forest else np.inf)
+        starts, self.depth = self._lay_out()
+        self._spans = np.column_stack([starts, starts + self._sizes])
+        # Sorted by condition and then by leaf, a condition's uses within a node are a run.
+        self._uses = np.sort(items * count + starts[owners])
+
+    def _cluster(self, distances: Array, linkage: str, max_distance: float) -> list[int]:
+        """Add a node for each merge, and return the roots of those below `max_distance`."""
+        node_in_slot = list(range(self._rule_count))
+        roots = set(node_in_slot)
+        size_weight = _SIZE_IN_TIES if self._mended else 0.0
+        for one, other, distance in _merges(distances, linkage, size_weight):
+            pair = (node_in_slot[one], node_in_slot[other])
+            node = len(self._children)
+            node_in_slot[one] = node
             self._children.append(pair)
             self._sizes.append(self._sizes[pair[0]] + self._sizes[pair[1]])
-            if not forest or (distance < usual and roots.issuperset(pair)):
+            if distance < max_distance and roots.issuperset(pair):
                 roots.difference_update(pair)
-                roots.add(nodes[one])
-        self.roots = sorted(roots)
-        self._lay_out(count)
-        self._marks = np.sort(items * count + self._starts[owners])
-        self._count = count
+                roots.add(node)
+        return sorted(roots)
 
-    def _lay_out(self, count: int) -> None:
-        """Leaves in an order in which each node's rules are a run."""
-        starts, depths, place = [0] * len(self._sizes), [0] * len(self._sizes), 0
+    def _lay_out(self) -> tuple[Array, int]:
+        """Return each node's first leaf, and the depth. A node's leaves follow each other."""
+        starts = [0] * len(self._sizes)
+        leaves = 0
+        greatest_depth = 0
         waiting = [(root, 0) for root in reversed(self.roots)]
         while waiting:
-            node, depths[node] = (last := waiting.pop())[0], last[1]
-            starts[node], place = place, place + (node < count)
-            waiting += [(child, last[1] + 1) for child in reversed(self._children[node])]
-        self._starts = np.array(starts)
-        self._spans = np.column_stack([starts, self._starts + self._sizes])
-        self.depth = max(depths)
+            node, depth = waiting.pop()
+            greatest_depth = max(greatest_depth, depth)
+            starts[node] = leaves
+            if node < self._rule_count:
+                leaves += 1
+            waiting += [(child, depth + 1) for child in reversed(self._children[node])]
+        return np.array(starts), greatest_depth
 
     def coverage(self, nodes: Sequence[int], met: Array, known: Array, weight: float) -> Array:
-        """C1·f_d + C2·f_a of each node. `met` and `known` flag each of the `conditions`."""
+        """Return C1·f_d + C2·f_a of each node, where `weight` is C1.
+
+        `met` and `known` say of each of the `conditions` whether the facts meet it, and whether
+        they give its attribute.
+        """
         shares = weight * met + (1 - weight) * known
         counted = np.flatnonzero(shares)
-        ends = np.searchsorted(
-            self._marks, counted[:, None, None] * self._count + self._spans[nodes]
-        )
-        return np.asarray(shares[counted] @ (ends[..., 1] - ends[..., 0]))
+        limits = counted[:, None, None] * self._rule_count + self._spans[nodes]
+        ends = np.searchsorted(self._uses, limits)
+        use_counts = ends[..., 1] - ends[..., 0]
+        return np.asarray(shares[counted] @ use_counts)
 
     def search(self, met: Array, known: Array, coverage: str | float = "hybrid") -> int:
-        """The position of the rule at the end of the most promising path."""
+        """Return the position of the rule at the end of the most promising path."""
         if isinstance(coverage, str):
             coverage = COVERAGES[find_name(coverage, COVERAGES, "coverage", "a rule tree")]
         if not 0 <= coverage <= 1:
@@ -134,7 +198,7 @@ class RuleTree:
         while choices:
             scores = self.coverage(list(choices), met, known, coverage)
             if self._mended:
-                scores = scores / [self._sizes[each] for each in choices]
+                scores = scores / [self._sizes[choice] for choice in choices]
             node = choices[int(scores.argmax())]
             choices = self._children[node]
         return node

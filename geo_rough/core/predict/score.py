@@ -15,13 +15,17 @@ STEPS = 10_000
 NO_SCORE = STEPS + 1
 """The score of a row that has none."""
 REACH = 0.12
-_CACHED_COSTS = 1 << 17
+"""The distance over which a rule's weight in a score falls by a factor of e."""
+_PRIOR_ROWS = 2
+"""Each rule is counted with this many more rows, in the class shares of the whole table."""
 
 
 def class_shares(rules: RuleSet) -> Array:
-    """For each rule, its classes' shares, drawn a little towards those of the whole table."""
-    counts, totals = np.array([rule.counts for rule in rules], float), np.array(rules[0].totals)
-    shares = (counts + 2 * totals / max(totals.sum(), 1)) / (counts.sum(axis=1, keepdims=True) + 2)
+    """Return each rule's class shares, drawn a little towards those of the whole table."""
+    counts = np.array([rule.counts for rule in rules], float)
+    totals = np.array(rules[0].totals)
+    prior_counts = _PRIOR_ROWS * totals / max(totals.sum(), 1)
+    shares = (counts + prior_counts) / (counts.sum(axis=1, keepdims=True) + _PRIOR_ROWS)
     for row, rule in zip(shares, rules, strict=True):
         if rule.stated is not None:
             row[:] = (1 - rule.stated) / max(len(row) - 1, 1)
@@ -30,33 +34,34 @@ def class_shares(rules: RuleSet) -> Array:
 
 
 class Scorer:
-    """The class's share among the rules nearby, or in an ensemble among the votes.
+    """Gives a class's share among the rules nearby, or in an ensemble among the votes.
 
     The deciding rule alone would give a few steps, and would rank no two of its rows.
     """
 
     def __init__(self, rules: RuleSet, matcher: Matcher, decider: BestRule, code: int) -> None:
-        self._matcher, self._decider, self._code = matcher, decider, code
-        rows = np.array([max(sum(rule.counts), 1) for rule in rules]) ** 0.5
-        self._sums = np.array([class_shares(rules)[:, code] * rows, rows], np.float32)
-        self._prior = rules[0].totals[code] / max(sum(rules[0].totals), 1)
+        self._matcher = matcher
+        self._decider = decider
+        self._code = code
+        sizes = np.array([max(sum(rule.counts), 1) for rule in rules]) ** 0.5
+        self._rule_weights = np.array([class_shares(rules)[:, code] * sizes, sizes], np.float32)
+        """What each rule weighs for the class, and what it weighs in all."""
+        totals = rules[0].totals
+        self._prior = totals[code] / max(sum(totals), 1)
 
     def __call__(self, bins: Sequence[Array]) -> Array:
+        """Return each row's score, from 0 to `STEPS`, or `NO_SCORE`."""
         scores = np.full(len(bins[0]), np.nan)
-        wanted = self._decider.informed(bins)
+        unscored = self._decider.informed(bins)
         if isinstance(self._decider, Vote):
             votes = self._decider.votes(bins)
             voted = votes.any(axis=1)
-            scores[voted] = (votes[voted, self._code] + self._prior) / (
-                votes[voted].sum(axis=1) + 1
-            )
-            wanted &= ~voted
-        rows, step = np.flatnonzero(wanted), max(_CACHED_COSTS // self._sums.shape[1], 1)
-        for start in range(0, len(rows), step):
-            part = rows[start : start + step]
-            weights, least = nearness(
-                self._matcher.distances([codes[part] for codes in bins]), REACH
-            )
-            own, total = np.einsum("ij,kj->ki", weights, self._sums)
-            scores[part] = np.where(least <= FARTHEST, own / total, np.nan)
+            # The whole table has one vote, which it shares among the classes.
+            own_votes = votes[voted, self._code] + self._prior
+            scores[voted] = own_votes / (votes[voted].sum(axis=1) + 1)
+            unscored &= ~voted
+        for rows, distances in self._matcher.distance_runs(bins, unscored):
+            weights, least = nearness(distances, REACH)
+            own, total = np.einsum("ij,kj->ki", weights, self._rule_weights)
+            scores[rows] = np.where(least <= FARTHEST, own / total, np.nan)
         return np.asarray(np.nan_to_num(np.rint(scores * STEPS), nan=NO_SCORE), np.uint16)

@@ -1,121 +1,92 @@
 """Rules as sentences."""
 
-import json
-import math
-import re
 from collections.abc import Callable
 
 from ...names import counted
-from ..binning.cuts import strict_bound
 from ..column import Category, spell
-from ..values import typed
-from .rule import Condition, Interval, NumericScale, Rule, RuleSet, Scale
-
-_SIGNS = {">": ">", "<": "<", ">=": "≥", "<=": "≤"}
-_GRAMMAR = re.compile(
-    r"""[,{}"<>=≤≥≠!]|^['“ ]| $|  | \[|\(\s*(?i:CF)|\b(AND|THEN|OR)\b|(?i:\bin\s*\(|\bnot$)"""
-)
-_PLAIN_UNIT = re.compile(r"[^\W\d][\w/²³]*|[°%]\w*")
-
-
-def number_text(value: float) -> str:
-    """The shortest text that reads back as exactly this number."""
-    return spell(float(value))
-
-
-def _quoted(text: str) -> str:
-    """JSON leaves some characters as they are at which a line would end."""
-    written = json.dumps(text, ensure_ascii=False)
-    return re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", written)
-
-
-def _word(value: Category) -> str:
-    """Quoted only where it could be misread."""
-    text = spell(value)
-    awkward = not text or not text.isprintable() or _GRAMMAR.search(text)
-    return _quoted(text) if awkward else text
-
-
-def _value(value: Category) -> str:
-    """Text is also quoted where it would read back as a number or a boolean."""
-    looks_typed = isinstance(value, str) and value and not isinstance(typed(value), str)
-    return _quoted(str(value)) if looks_typed else _word(value)
-
-
-def bounds_of(interval: Interval) -> list[tuple[str, float]]:
-    """Each end as a comparison of the attribute with a number."""
-    bounds = []
-    for cut, usual, strict in ((interval.above, ">", ">="), (interval.at_most, "<=", "<")):
-        if cut is not None:
-            number = strict_bound(cut)
-            bounds.append((usual, cut) if number is None else (strict, number))
-    return bounds
-
-
-def _interval_text(name: str, interval: Interval, unit: str) -> str:
-    written = unit if _PLAIN_UNIT.fullmatch(unit) and unit == _word(unit) else _quoted(unit)
-    suffix = unit if unit in ("", "°", "%") else f" {written}"
-    ends = [(_SIGNS[sign], number_text(number) + suffix) for sign, number in bounds_of(interval)]
-    last = f"{name} {ends[-1][0]} {ends[-1][1]}"
-    return last if len(ends) == 1 else f"{ends[0][1]} {'<' if ends[0][0] == '>' else '≤'} {last}"
-
-
-def _one_of_text(name: str, values: tuple[Category, ...]) -> str:
-    words = ", ".join(map(_value, values))
-    return f"{name} = {words}" if len(values) == 1 else f"{name} in {{{words}}}"
+from .rule import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule, RuleSet, Scale
+from .words import cf_text, interval_text, one_of_text, value_text
 
 
 def condition_text(condition: Condition, scale: Scale) -> str:
-    name = _word(condition.attribute)
-    if not isinstance(condition, Interval):
-        named = zip(getattr(scale, "categories", ()), scale.labels, strict=False)
-        names = {value: label for value, label in named if label != spell(value)}
-        return _one_of_text(name, tuple(names.get(value, value) for value in condition.values))
-    if isinstance(scale, NumericScale) and scale.labels:
-        first, last = scale.span(condition)
-        numbers = _interval_text(name, condition, scale.unit)
-        return f"{_one_of_text(name, scale.labels[first : last + 1])} [{numbers}]"
-    return _interval_text(name, condition, scale.unit if isinstance(scale, NumericScale) else "")
+    """Return a condition with its unit, and with the names of its bins or categories."""
+    if isinstance(condition, OneOf):
+        return one_of_text(condition.attribute, _named_values(condition, scale))
+    if isinstance(scale, NumericScale):
+        return _quantity_text(condition, scale)
+    return interval_text(condition.attribute, condition.comparisons)
+
+
+def _named_values(condition: OneOf, scale: Scale) -> list[Category]:
+    names: dict[Category, Category] = {}
+    if isinstance(scale, CategoryScale):
+        for value, label in zip(scale.categories, scale.labels, strict=False):
+            if label != spell(value):
+                names[value] = label
+    return [names.get(value, value) for value in condition.values]
+
+
+def _quantity_text(interval: Interval, scale: NumericScale) -> str:
+    numbers = interval_text(interval.attribute, interval.comparisons, scale.unit)
+    if not scale.labels:
+        return numbers
+    first, last = scale.span(interval)
+    bin_names = one_of_text(interval.attribute, scale.labels[first : last + 1])
+    return f"{bin_names} [{numbers}]"
+
+
+def condition_texts(conditions: tuple[Condition, ...], rules: RuleSet) -> list[str]:
+    """Return the text of each condition, on the rule set's scales."""
+    return [
+        condition_text(condition, rules.scales[condition.attribute]) for condition in conditions
+    ]
 
 
 def premise_text(rule: Rule, rules: RuleSet) -> str:
-    return " AND ".join(condition_text(c, rules.scales[c.attribute]) for c in rule.conditions)
+    """Return a rule's IF part."""
+    return " AND ".join(condition_texts(rule.conditions, rules))
 
 
 def decision_text(rule: Rule, rules: RuleSet) -> str:
+    """Return a rule's THEN part."""
     label = rules.classes[rule.named]
     title = rules.legend.titles[rule.named]
-    name = _value(label if title == spell(label) else title)
+    name = value_text(label if title == spell(label) else title)
     return f"{side_of(rule)} {name}" if rules.deciding.ordered else name
 
 
 def side_of(rule: Rule) -> str:
+    """Return "at least" or "at most", for a rule on ordered classes."""
     return "at least" if rule.concludes[0] else "at most"
 
 
-def cf_text(certainty: float) -> str:
-    """1.00 is kept for rules that are certain."""
-    if math.isnan(certainty):
-        return "n/a"
-    return f"{certainty if certainty == 1 else min(certainty, 0.99):.2f}"
-
-
-def _measures(certainty: float, rule: Rule, rules: RuleSet) -> str:
-    rows = f", {counted(rule.support, rules.row_name)}" if rule.stated is None else ""
-    votes = f", {rule.votes} votes" if rule.votes > 1 else ""
-    return f"(CF {cf_text(certainty)}{rows}{votes})"
+def _measures_text(certainty: float, rule: Rule, rules: RuleSet) -> str:
+    measures = [f"CF {cf_text(certainty)}"]
+    if rule.stated is None:
+        measures.append(counted(rule.support, rules.row_name))
+    if rule.votes > 1:
+        measures.append(f"{rule.votes} votes")
+    return f"({', '.join(measures)})"
 
 
 def rule_text(rule: Rule, rules: RuleSet) -> str:
-    premise, decision = premise_text(rule, rules), decision_text(rule, rules)
-    return f"IF {premise} THEN {decision} {_measures(rule.cf, rule, rules)}"
+    """Return a rule as a sentence, with its measures."""
+    measures = _measures_text(rule.cf, rule, rules)
+    return f"IF {premise_text(rule, rules)} THEN {decision_text(rule, rules)} {measures}"
+
+
+def numbered_text(rule: Rule, rules: RuleSet) -> str:
+    """Return a rule's sentence after its number."""
+    return f"{rule.id}. {rule_text(rule, rules)}"
 
 
 def inverse_text(rule: Rule, rules: RuleSet) -> str:
-    premise, decision = premise_text(rule, rules), decision_text(rule, rules)
-    return f"IF {decision} THEN {premise} {_measures(rule.inverse.certainty, rule, rules)}"
+    """Return a rule's inverse as a sentence, with its measures."""
+    measures = _measures_text(rule.inverse.certainty, rule, rules)
+    return f"IF {decision_text(rule, rules)} THEN {premise_text(rule, rules)} {measures}"
 
 
 def rules_text(rules: RuleSet, sentence: Callable[[Rule, RuleSet], str] = rule_text) -> str:
+    """Return a numbered sentence for each rule, one to a line."""
     width = len(str(len(rules)))
     return "\n".join(f"{rule.id:>{width}}. {sentence(rule, rules)}" for rule in rules)

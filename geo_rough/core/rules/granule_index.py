@@ -8,28 +8,50 @@ from ..arrays import Array
 from ..column import Column
 from .rule import Scale
 
+_KEY_LIMIT = 2**62
+"""Keys stay below this, so that they fit in 64 bits."""
+
 
 class GranuleIndex:
+    """Finds the granule that a row's bins put it in, among those of a table.
+
+    Attributes
+    ----------
+    granules : numpy.ndarray
+        The granule of each of the table's own rows.
+    """
+
     def __init__(self, scales: Mapping[str, Scale], columns: Mapping[str, Column]) -> None:
-        self._scales, self._known = scales, list[Array]()
-        self.granules = self._walk(columns, learning=True)
-        """Of the table's own rows."""
+        self._scales = scales
+        self._table_keys: list[Array] = []
+        self.granules = self._numbered(columns, learning=True)
 
     def __call__(self, columns: Mapping[str, Column]) -> Array:
-        """The number after the last granule, for a row that is like none of the table's."""
-        return np.minimum(self._walk(columns, learning=False), len(self._known[-1]))
+        """Return each row's granule. A row like none of the table's gets the next number."""
+        granule_count = len(self._table_keys[-1])
+        return np.minimum(self._numbered(columns, learning=False), granule_count)
 
-    def _walk(self, columns: Mapping[str, Column], *, learning: bool) -> Array:
-        """Keys grow by an attribute at a time, and are numbered afresh before they overflow."""
-        keys, span, stops = np.zeros(1, np.int64), 1, iter(self._known)
+    def _numbered(self, columns: Mapping[str, Column], *, learning: bool) -> Array:
+        """Return a number for each row's bins. If `learning`, the rows are the table's.
+
+        Keys grow by an attribute at a time. Before they could overflow, and at the end, each is
+        replaced by its position among the table's keys.
+        """
+        keys = np.zeros(1, np.int64)
+        key_count = 1
+        stage = 0
         sizes = [scale.size for scale in self._scales.values()]
-        for (name, scale), following in zip(self._scales.items(), [*sizes[1:], 2**62], strict=True):
-            keys, span = keys * scale.size + scale.bins(columns[name]), span * scale.size
-            if span * following >= 2**62:
-                if learning:
-                    self._known.append(np.unique(keys))
-                known = next(stops)
-                places = np.searchsorted(known, keys)
-                keys = np.where(known.take(places, mode="clip") == keys, places, len(known))
-                span = len(known) + 1
+        next_sizes = [*sizes[1:], _KEY_LIMIT]
+        for (name, scale), next_size in zip(self._scales.items(), next_sizes, strict=True):
+            keys = keys * scale.size + scale.bins(columns[name])
+            key_count *= scale.size
+            if key_count * next_size < _KEY_LIMIT:
+                continue
+            if learning:
+                self._table_keys.append(np.unique(keys))
+            known = self._table_keys[stage]
+            places = np.searchsorted(known, keys)
+            keys = np.where(known.take(places, mode="clip") == keys, places, len(known))
+            key_count = len(known) + 1
+            stage += 1
         return keys

@@ -1,8 +1,8 @@
-"""Rules from sentences: those that `text.py` prints, and the same typed on a plain keyboard."""
+"""Rules from sentences: those that `format.py` prints, and the same typed on a plain keyboard."""
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...errors import InputError
 from ..binning.cuts import just_below
@@ -13,7 +13,9 @@ _AMOUNT = rf"({_NUMBER})\s*([^\s\d<>=≤≥.,][^<>=≤≥]*?)?"
 _SIGN = r"(<=|>=|≤|≥|<|>)"
 _NAME = r"([^<>=≤≥!≠{}]+?)"
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
-_RULE = re.compile(r"(?:\w+[.:)]\s*)?(if)\s(.+)\sthen\s(.+)", re.IGNORECASE)
+_RULE = re.compile(
+    r"(?:\w+[.:)]\s*)?(?P<if>if)\s(?P<premise>.+)\sthen\s(?P<decision>.+)", re.IGNORECASE
+)
 _MEASURES = re.compile(r"\(\s*CF\s*[=:]?\s*(\d*[.,]?\d+(?=[\s,)])|n/a)[^()]*\)$", re.IGNORECASE)
 _BETWEEN = re.compile(rf"{_AMOUNT}\s*(<=|≤|<)\s*{_NAME}\s*(<=|≤|<)\s*{_AMOUNT}")
 _COMPARED = re.compile(rf"{_NAME}\s*{_SIGN}\s*{_AMOUNT}")
@@ -23,11 +25,26 @@ _GARBLED_SIGNS = ("Γë", "â‰", "Ôë")
 """How the UTF-8 of ≤ and ≥ begins in code pages 437, 1252 and 850."""
 _LONGEST_LINE = 1_000_000
 _LONGEST_COMPARISON = 400
+_LARGEST_NUMBER = 1e300
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """One condition as written: some words, an interval, or bin names and their interval."""
+    """One condition as written: some words, an interval, or bin names and their interval.
+
+    Attributes
+    ----------
+    name : str
+        The attribute.
+    words : tuple of str
+        The categories or the bins that are named.
+    negated : bool
+        Whether the value must be none of the `words`.
+    above, at_most : float or None
+        The ends of the interval.
+    unit : str
+        The unit that follows the numbers.
+    """
 
     name: str
     words: tuple[str, ...] = ()
@@ -36,9 +53,32 @@ class Phrase:
     at_most: float | None = None
     unit: str = ""
 
+    @property
+    def has_numbers(self) -> bool:
+        """Whether the attribute is compared with a number."""
+        return self.above is not None or self.at_most is not None
+
 
 @dataclass(frozen=True)
 class Sentence:
+    """One rule as written.
+
+    Attributes
+    ----------
+    line : int
+        The number of its line, from 1.
+    phrases : tuple of Phrase
+        Its conditions.
+    target : str or None
+        The name before the class, as in `THEN cover = forest`.
+    decision : str
+        The words for the class.
+    cf : float or None
+        The certainty factor that it states.
+    votes : int
+        The votes that it states.
+    """
+
     line: int
     phrases: tuple[Phrase, ...]
     target: str | None
@@ -48,30 +88,35 @@ class Sentence:
 
 
 def read_sentences(text: str) -> list[Sentence]:
-    """A rule to a line. Empty lines, and those that start with #, are skipped."""
-    sentences, phrases = [], dict[str, Phrase]()
+    """Return the rule on each line. Empty lines, and those that start with #, are skipped."""
+    sentences = []
+    known_phrases: dict[str, Phrase] = {}
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if line and not line.startswith("#"):
-            try:
-                sentences.append(_Line(line, phrases).sentence(number))
-            except InputError as error:
-                raise InputError(f"line {number}: {error}") from None
+        if not line or line.startswith("#"):
+            continue
+        try:
+            sentences.append(_Line(line, known_phrases).sentence(number))
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
     if not sentences:
         raise InputError("it has no rules; write one to a line, as in IF road <= 100 THEN town")
     return sentences
 
 
 class _Line:
-    def __init__(self, line: str, phrases: dict[str, Phrase]) -> None:
+    """Reads one line. `known_phrases` is shared by all lines, as rules repeat their conditions."""
+
+    def __init__(self, line: str, known_phrases: dict[str, Phrase]) -> None:
         if len(line) > _LONGEST_LINE:
             raise InputError(f"it is longer than the limit of {_LONGEST_LINE:,} characters")
         self._quoted: list[str] = []
-        self._known = phrases
+        self._known_phrases = known_phrases
         # Quoted text is set aside, so that no word or sign in it is taken for grammar.
         text = _QUOTED.sub(self._set_aside, line.replace("\0", ""))
         self._text = " ".join(text.split())
 
     def _set_aside(self, match: re.Match[str]) -> str:
+        """Keep a quoted text, and return its number between two null characters."""
         try:
             self._quoted.append(json.loads(match[0], strict=False))
         except ValueError:
@@ -79,6 +124,7 @@ class _Line:
         return f"\0{len(self._quoted) - 1}\0"
 
     def _word(self, text: str) -> str:
+        """Return a name or a value without its quotes, and with what was set aside put back."""
         text = text.strip()
         is_quoted = re.fullmatch(r"\0\d+\0", text) is not None
         if len(text) > 1 and text[0] + text[-1] in ("''", "“”"):
@@ -87,57 +133,37 @@ class _Line:
         return Quoted(word) if is_quoted else word
 
     def sentence(self, number: int) -> Sentence:
+        """Return the rule on this line, whose number is given."""
+        premise, conclusion = self._halves()
+        decision, cf, votes = _split_measures(conclusion)
+        target, _, label = decision.rpartition("=")
+        phrases = tuple(map(self._remembered_phrase, _split_premise(premise)))
+        return Sentence(number, phrases, self._word(target) or None, self._word(label), cf, votes)
+
+    def _halves(self) -> tuple[str, str]:
+        """Return the text between IF and THEN, and the text after THEN."""
         rule = _RULE.fullmatch(self._text)
         if rule is None:
             raise InputError(f"{self._word(self._text)[:80]!r} is not of the form IF … THEN …")
-        # Beside capital keywords, a small "and" belongs to a name such as "trees and shrubs".
-        premise, decision = rule[2], rule[3]
-        if rule[1].isupper() and " THEN " in self._text:
-            premise, _, decision = self._text[rule.start(2) :].rpartition(" THEN ")
-        parts = [
-            piece
-            for part in premise.split(" AND ")
-            for piece in (
-                re.split(r"(?i) and ", part) if len(re.findall(r"[<>=≤≥{]+", part)) > 1 else [part]
-            )
-        ]
-        measures = _MEASURES.search(decision)
-        if not measures and re.search(r"(?i)\(\s*CF\b", decision):
-            raise InputError(
-                "end the rule with its CF, as in (CF 0.9); a comment takes its own line"
-            )
-        cf = (
-            float(measures[1].replace(",", ".")) if measures and measures[1][-1].isdigit() else None
-        )
-        if cf is not None and not 0 < cf <= 1 and "," not in measures[0]:  # type: ignore[index]
-            raise InputError(f"a CF is above 0 and at most 1, unlike {cf:g}")
-        target, _, label = decision[: measures.start() if measures else None].rpartition("=")
-        votes = re.search(r" ([1-9]\d{0,2}) votes?\)", measures[0]) if measures else None
-        phrases = tuple(map(self._remembered, parts))
-        return Sentence(
-            number,
-            phrases,
-            self._word(target) or None,
-            self._word(label),
-            cf,
-            int(votes[1]) if votes else 1,
-        )
+        # Beside capital keywords, a small "then" belongs to a name.
+        if rule["if"].isupper() and " THEN " in self._text:
+            premise, _, conclusion = self._text[rule.start("premise") :].rpartition(" THEN ")
+            return premise, conclusion
+        return rule["premise"], rule["decision"]
 
-    def _remembered(self, text: str) -> Phrase:
+    def _remembered_phrase(self, text: str) -> Phrase:
+        # What was set aside is numbered within its line, so it means nothing on another.
         if "\0" in text:
             return self._phrase(text)
-        if text not in self._known:
-            self._known[text] = self._phrase(text)
-        return self._known[text]
+        if text not in self._known_phrases:
+            self._known_phrases[text] = self._phrase(text)
+        return self._known_phrases[text]
 
     def _phrase(self, text: str) -> Phrase:
-        if re.search(r" OR ", text):
+        if " OR " in text:
             raise InputError("a rule has no OR; write two rules, or NAME in {a, b}")
-        named, bracket, numbers = text.removesuffix("]").rpartition(" [")
-        if bracket and (interval := self._interval(numbers)) and (words := self._words(named)):
-            ends = interval.above, interval.at_most
-            return Phrase(words.name, words.words, words.negated, *ends, interval.unit)
-        if phrase := self._interval(text) or self._words(text):
+        phrase = self._named_bins(text) or self._interval(text) or self._words(text)
+        if phrase:
             return phrase
         if any(sign in text for sign in _GARBLED_SIGNS):
             raise InputError(
@@ -148,32 +174,90 @@ class _Line:
             "2.5 < slope <= 15, soil = clay or soil in {clay, loam}"
         )
 
+    def _named_bins(self, text: str) -> Phrase | None:
+        """Read bin names with their numbers, as in `slope = flat [slope <= 2]`."""
+        names, bracket, numbers = text.removesuffix("]").rpartition(" [")
+        interval = self._interval(numbers) if bracket else None
+        if interval is None:
+            return None
+        words = self._words(names)
+        if words is None:
+            return None
+        return replace(words, above=interval.above, at_most=interval.at_most, unit=interval.unit)
+
     def _words(self, text: str) -> Phrase | None:
+        """Read `soil in {clay, loam}` or `soil = clay`, or the negation of either."""
         if among := _AMONG.fullmatch(text):
-            words = tuple(map(self._word, among[3].split(",")))
-            return Phrase(self._word(among[1]), words, bool(among[2]))
+            name, negation, values = among.groups()
+            words = tuple(map(self._word, values.split(",")))
+            return Phrase(self._word(name), words, negated=bool(negation))
         if equal := _EQUAL.fullmatch(text):
-            return Phrase(self._word(equal[1]), (self._word(equal[3]),), equal[2][0] != "=")
+            name, sign, value = equal.groups()
+            return Phrase(self._word(name), (self._word(value),), negated=sign not in ("=", "=="))
         return None
 
     def _interval(self, text: str) -> Phrase | None:
+        """Read `2 < slope <= 15` or `slope > 2`."""
         if len(text) > _LONGEST_COMPARISON:
             return None
+        above = None
+        at_most = None
         if between := _BETWEEN.fullmatch(text):
-            low, _, first, name, second, high, unit = between.groups()
-            above, at_most = _cut(low, first != "<"), _cut(high, second == "<")
-            return Phrase(self._word(name), (), False, above, at_most, self._word(unit or ""))
-        if compared := _COMPARED.fullmatch(text):
+            low, _, low_sign, name, high_sign, high, unit = between.groups()
+            above = _cut(low, below_it=low_sign != "<")
+            at_most = _cut(high, below_it=high_sign == "<")
+        elif compared := _COMPARED.fullmatch(text):
             name, sign, amount, unit = compared.groups()
-            cut = _cut(amount, sign in ("<", ">=", "≥"))
-            ends = (cut, None) if sign[0] in ">≥" else (None, cut)
-            return Phrase(self._word(name), (), False, ends[0], ends[1], self._word(unit or ""))
-        return None
+            if sign in (">", ">=", "≥"):
+                above = _cut(amount, below_it=sign != ">")
+            else:
+                at_most = _cut(amount, below_it=sign == "<")
+        else:
+            return None
+        return Phrase(self._word(name), above=above, at_most=at_most, unit=self._word(unit or ""))
 
 
-def _cut(text: str, below_it: bool) -> float:
-    """Intervals are closed on the right, so < 5 is ≤ the number just below 5."""
+def _split_premise(premise: str) -> list[str]:
+    """Return the text of each condition.
+
+    A small "and" parts two conditions only among several comparisons. Otherwise it belongs to a
+    name such as "trees and shrubs".
+    """
+    conditions = []
+    for part in premise.split(" AND "):
+        if len(re.findall(r"[<>=≤≥{]+", part)) > 1:
+            conditions += re.split(r"(?i) and ", part)
+        else:
+            conditions.append(part)
+    return conditions
+
+
+def _split_measures(conclusion: str) -> tuple[str, float | None, int]:
+    """Return the decision, the CF and the votes in the text after THEN."""
+    measures = _MEASURES.search(conclusion)
+    if measures is None:
+        if re.search(r"(?i)\(\s*CF\b", conclusion):
+            raise InputError(
+                "end the rule with its CF, as in (CF 0.9); a comment takes its own line"
+            )
+        return conclusion, None, 1
+    cf = None
+    if measures[1][-1].isdigit():
+        cf = float(measures[1].replace(",", "."))
+        # A rule that was printed with its count may have a CF of 0.
+        if not 0 < cf <= 1 and "," not in measures[0]:
+            raise InputError(f"a CF is above 0 and at most 1, unlike {cf:g}")
+    stated_votes = re.search(r" ([1-9]\d{0,2}) votes?\)", measures[0])
+    votes = int(stated_votes[1]) if stated_votes else 1
+    return conclusion[: measures.start()], cf, votes
+
+
+def _cut(text: str, *, below_it: bool) -> float:
+    """Return the cut at a number, or just below it.
+
+    Intervals are closed on the right, so < 5 is ≤ the number just below 5.
+    """
     number = float(text.replace("−", "-"))
-    if not abs(number) < 1e300:
+    if not abs(number) < _LARGEST_NUMBER:
         raise InputError(f"{text} is too large a number")
     return just_below(number) if below_it else number

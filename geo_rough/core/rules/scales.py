@@ -11,26 +11,34 @@ from ...threads import map_large
 from ..arrays import Array
 from ..binning.cuts import candidate_cuts
 from ..binning.methods import Bins, resolve
+from ..column import Column
 from ..rough.table import KnowledgeTable
 from .rule import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule, Scale
 
 MAX_CATEGORIES = 50_000
 _WIDEST_BIN = 1 / 8
+"""The share of the training rows from which a bin is parted, so that gaps can be measured."""
+SHARE_DIGITS = 4
 
 
 def scales_of(
     table: KnowledgeTable, fixed: Mapping[str, Bins], progress: Progress
 ) -> dict[str, Scale]:
-    """Ties are settled by name, so that the order of the columns does not matter."""
+    """Return each attribute's scale. Those in `fixed` get the bins that it gives them.
+
+    They are in the order of their names, which settles ties whatever the order of the columns.
+    """
     names = sorted(table.columns)
-    found = map_large(lambda name: scale_of(table, name, fixed.get(name)), names, len(table))
-    return dict(zip(names, progress.track("Choosing cuts", found, len(names)), strict=True))
+    scales = map_large(lambda name: scale_of(table, name, fixed.get(name)), names, len(table))
+    return dict(zip(names, progress.track("Choosing cuts", scales, len(names)), strict=True))
 
 
 def scale_of(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:
+    """Return an attribute's scale: the chosen bins, its categories, or its candidate cuts."""
     column = table.columns[name]
     if choice is not None:
-        cuts, labels = resolve(choice, name, table).breaks, choice.labels
+        cuts = resolve(choice, name, table).breaks
+        labels = choice.labels
     elif column.categories is not None:
         if len(column.categories) > MAX_CATEGORIES:
             raise InputError(
@@ -39,14 +47,22 @@ def scale_of(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:
             )
         return CategoryScale(column.categories)
     else:
-        cuts, labels = candidate_cuts(column, table.outcomes()), ()
-    known = column.values[~column.missing & np.isfinite(column.values)]
-    low, high = (float(str(known.min())), float(str(known.max()))) if len(known) else (0.0, 0.0)
+        cuts = candidate_cuts(column, table.outcomes())
+        labels = ()
+    low, high = _value_range(column)
     return NumericScale(cuts, (), low, high, table.units.get(name, ""), labels)
 
 
+def _value_range(column: Column) -> tuple[float, float]:
+    known = column.values[~column.missing & np.isfinite(column.values)]
+    if not len(known):
+        return 0.0, 0.0
+    # By way of its text, a float32 0.1 becomes 0.1 and not 0.10000000149.
+    return float(str(known.min())), float(str(known.max()))
+
+
 def condition_on(name: str, scale: Scale, bins: list[int]) -> Condition:
-    """The condition that accepts these bins, which for a quantity are a run."""
+    """Return the condition that accepts these bins, which for a quantity are a run."""
     if isinstance(scale, CategoryScale):
         return OneOf(name, tuple(scale.categories[index] for index in bins))
     edges = (None, *scale.cuts, None)
@@ -54,24 +70,31 @@ def condition_on(name: str, scale: Scale, bins: list[int]) -> Condition:
 
 
 def conditions_by_attribute(rules: Iterable[Rule]) -> dict[str, set[Condition]]:
-    found: dict[str, set[Condition]] = {}
+    """Return the conditions that the rules set on each attribute."""
+    by_attribute: dict[str, set[Condition]] = {}
     for condition in {condition for rule in rules for condition in rule.conditions}:
-        found.setdefault(condition.attribute, set()).add(condition)
-    return found
+        by_attribute.setdefault(condition.attribute, set()).add(condition)
+    return by_attribute
 
 
 def cuts_in(conditions: Iterable[Condition]) -> set[float]:
-    ends = (end for c in conditions if isinstance(c, Interval) for end in (c.above, c.at_most))
-    return {end for end in ends if end is not None}
+    """Return the ends of the intervals among the conditions."""
+    cuts: set[float] = set()
+    for condition in conditions:
+        if isinstance(condition, Interval):
+            cuts.update(end for end in (condition.above, condition.at_most) if end is not None)
+    return cuts
 
 
 def with_cuts_of(rules: Iterable[Rule], scales: Mapping[str, Scale]) -> dict[str, Scale]:
-    """The scales with every cut that the rules use. Bin names do not survive a new cut."""
+    """Return the scales with every cut that the rules use. A new cut drops the bins' names."""
     widened = dict(scales)
     for name, conditions in conditions_by_attribute(rules).items():
-        if isinstance(scale := scales[name], NumericScale):
+        scale = scales[name]
+        if isinstance(scale, NumericScale):
             cuts = tuple(sorted({*scale.cuts, *cuts_in(conditions)}))
-            widened[name] = replace(scale, cuts=cuts, labels=scale.labels * (cuts == scale.cuts))
+            labels = scale.labels if cuts == scale.cuts else ()
+            widened[name] = replace(scale, cuts=cuts, labels=labels)
     return widened
 
 
@@ -81,23 +104,29 @@ def used_scales(
     scales: Mapping[str, Scale],
     fixed: Collection[str],
 ) -> dict[str, Scale]:
-    """The scales that the rules test, with their shares. Those in `fixed` keep every cut."""
-    tested, used = conditions_by_attribute(rules), {}
+    """Return the scales that the rules test, with shares. Those in `fixed` keep every cut."""
+    tested = conditions_by_attribute(rules)
+    used = {}
     for name, scale in scales.items():
-        if name in tested and isinstance(scale, NumericScale):
+        if name not in tested:
+            continue
+        if isinstance(scale, NumericScale):
             kept = set(scale.cuts) if name in fixed else cuts_in(tested[name])
             scale = _measured(scale, scale.bins(table.columns[name]), table.counts, kept)
-        if name in tested:
-            used[name] = scale
+        used[name] = scale
     return used
 
 
 def _measured(scale: NumericScale, bins: Array, counts: Array, kept: set[float]) -> NumericScale:
-    """With only the cuts that are kept or that part a wide bin."""
-    below = np.cumsum(np.bincount(bins, counts, scale.size)[:-1])
-    cuts, shares = [], [0.0]
-    for cut, share in zip(scale.cuts, (below / max(below[-1], 1)).tolist(), strict=False):
-        if cut in kept or share - shares[-1] >= _WIDEST_BIN:
+    """Return the scale with shares, and with only the cuts that are kept or part a wide bin."""
+    below = np.cumsum(np.bincount(bins, counts, scale.size)[: scale.known_bins])
+    shares_below = (below / max(below[-1], 1)).tolist()
+    cuts = []
+    shares = []
+    last_share = 0.0
+    for cut, share in zip(scale.cuts, shares_below, strict=False):
+        if cut in kept or share - last_share >= _WIDEST_BIN:
+            last_share = round(share, SHARE_DIGITS)
             cuts.append(cut)
-            shares.append(round(share, 4))
-    return replace(scale, cuts=tuple(cuts), shares=tuple(shares[1:]))
+            shares.append(last_share)
+    return replace(scale, cuts=tuple(cuts), shares=tuple(shares))

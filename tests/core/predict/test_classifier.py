@@ -31,16 +31,16 @@ def test_results_follow_their_definition(seed):
     new = landscape(seed + 10, 400)
     holding = np.array([matches(rule, new) for rule in rules]).T
     assert len(rules) > 64
-    for found, flags in zip(results(rules, new.columns), holding, strict=True):
+    for result, flags in zip(results(rules, new.columns), holding, strict=True):
         full = [rule for rule, flag in zip(rules, flags, strict=True) if flag]
         certain = [
             rule for rule in full if Fraction(rule.support, sum(rule.counts)) >= Fraction(4, 5)
         ]
         if full:
             agreed = full[0] in certain and len({rule.concludes for rule in certain}) == 1
-            assert found == (full[0].id, full[0].cf, "positive" if agreed else "boundary")
+            assert result == (full[0].id, full[0].cf, "positive" if agreed else "boundary")
         else:
-            assert found[1:] == (None, "partial")
+            assert result[1:] == (None, "partial")
 
 
 def two_rules():
@@ -78,7 +78,8 @@ def test_predict_gives_the_position_of_each_class():
 
 
 def test_unseen_and_missing_values_have_bins_of_their_own():
-    quantity, soil = two_rules().scales.values()
+    quantity = two_rules().scales["x"]
+    soil = two_rules().scales["soil"]
     bins = soil.bins(Column.of(["sand", "peat", None]))
     assert bins.tolist() == [soil.known_bins - 1, soil.unseen_bin, soil.missing_bin]
     bins = quantity.bins(Column(np.array([99, np.nan])))

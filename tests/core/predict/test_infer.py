@@ -36,11 +36,11 @@ def premise(text):
     ("weight", "k", "other"), [(1, 2, 3), (0, 4, 3), (0.75, 2.5, 3), (0.25, 3.5, 3)]
 )
 def test_the_papers_coverages(weight, k, other):
-    for texts, wanted in [(("A1 B1", "A1 B1", "A2 C1"), k), (("A2 B1", "A2 B1", "B1 C1"), other)]:
+    for texts, expected in [(("A1 B1", "A1 B1", "A2 C1"), k), (("A2 B1", "A2 B1", "B1 C1"), other)]:
         tree = RuleTree([premise(text) for text in texts])
         met = np.array([c in premise("A2 C1") for c in tree.conditions])
         known = np.array([c.attribute in "AC" for c in tree.conditions])
-        assert tree.coverage(tree.roots, met, known, weight) == [wanted]
+        assert tree.coverage(tree.roots, met, known, weight) == [expected]
 
 
 @pytest.mark.parametrize("linkage", ["single", "complete", "average"])
@@ -48,17 +48,19 @@ def test_clusters_are_those_of_the_plain_algorithm(linkage):
     apart = np.random.RandomState(0).rand(14, 14)
     apart += apart.T
     link = {"single": np.min, "complete": np.max, "average": np.mean}[linkage]
-    clusters, wanted = [frozenset([n]) for n in range(14)], set()
+    clusters = [frozenset([n]) for n in range(14)]
+    expected = set()
     while len(clusters) > 1:
         pairs = itertools.combinations(clusters, 2)
         a, b = min(pairs, key=lambda p: link(apart[np.ix_(*map(list, p))]))
-        clusters = [each for each in clusters if each not in (a, b)] + [a | b]
-        wanted.add(a | b)
-    slots, found = [frozenset([n]) for n in range(14)], set()
+        clusters = [cluster for cluster in clusters if cluster not in (a, b)] + [a | b]
+        expected.add(a | b)
+    slots = [frozenset([n]) for n in range(14)]
+    merged = set()
     for one, other, _ in rule_tree._merges(apart.copy(), linkage, 0):
         slots[one] |= slots[other]
-        found.add(slots[one])
-    assert found == wanted
+        merged.add(slots[one])
+    assert merged == expected
 
 
 def test_mending_keeps_tied_rules_from_chaining():
@@ -77,12 +79,15 @@ def test_a_tree_has_a_limit():
 
 
 def test_whole_facts_give_what_classifying_gives():
-    rules, rows = induce(landscape(0))[1], landscape(1, 150)
-    classifier, reasoner = Classifier(rules), Reasoner(rules)
-    outcome = classifier(classifier.bins(rows.columns))
+    rules = induce(landscape(0))[1]
+    rows = landscape(1, 150)
+    classifier = Classifier(rules)
+    reasoner = Reasoner(rules)
+    outcome = classifier.decide(rows.columns)
     values = {name: rows.columns[name].to_list() for name in rules.scales}
     for row in range(len(rows)):
-        if None not in (facts := {name: column[row] for name, column in values.items()}).values():
+        facts = {name: column[row] for name, column in values.items()}
+        if None not in facts.values():
             answer = reasoner(facts)
             assert answer.rule.id == classifier.outcomes.rule[outcome[row]]
             assert answer.region == classifier.outcomes.region_names[outcome[row]]
@@ -94,3 +99,16 @@ def test_what_could_overturn_a_match_is_worth_measuring():
     assert (answer.decision, answer.cf, answer.region) == ("town", 0.7, "boundary")
     assert answer.measure_next == ("wet",) and not answer.uncertain
     assert reasoner({}).decision is None and reasoner({"wet": "True"}).region == "positive"
+
+
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [
+        ({"road": 5}, "Answer('town' by rule 2, boundary, CF 0.70, measure wet next)"),
+        ({"wet": True}, "Answer('marsh' by rule 1, positive, CF 1.00)"),
+        ({}, "Answer(unclassified, measure wet next)"),
+    ],
+)
+def test_an_answer_prints_on_one_line(facts, expected):
+    reasoner = Reasoner(parse("IF wet = true THEN marsh\nIF road <= 9 THEN town (CF 0.7)"))
+    assert repr(reasoner(facts)) == expected

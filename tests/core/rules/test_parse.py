@@ -19,11 +19,11 @@ from ..tables import landscape, parse, table_of
 def test_every_comparison_is_exact_on_its_number(dtype, cut):
     on = dtype(cut)
     values = np.array([np.nextafter(on, dtype(-9)), on, np.nextafter(on, dtype(9))])
-    for sign, wanted in {"<": "100", "<=": "110", ">": "001", ">=": "011"}.items():
+    for sign, expected in {"<": "100", "<=": "110", ">": "001", ">=": "011"}.items():
         rules = parse(f"if x {sign} {cut} then yes")
         classifier = Classifier(rules, partial=False)
-        found = classifier.outcomes.rule[classifier(classifier.bins({"x": Column(values)}))]
-        assert "".join(map(str, found)) == wanted
+        rule_ids = classifier.outcomes.rule[classifier.decide({"x": Column(values)})]
+        assert "".join(map(str, rule_ids)) == expected
         assert parse(rules_text(rules)).rules == rules.rules
 
 
@@ -40,10 +40,10 @@ def test_printed_rules_read_back_whatever_their_names():
         "in (x)",
     ]
     labels = [words[n % 9] for n in range(90)]
-    table = table_of(labels, **{"soil and rock = ?": labels[1:] + labels[:1]})
-    for each in (table, landscape(0)):
-        rules = induce(each)[1]
-        again = recounted(read_sentences(rules_text(rules)), each, rules)
+    awkward = table_of(labels, **{"soil and rock = ?": labels[1:] + labels[:1]})
+    for table in (awkward, landscape(0)):
+        rules = induce(table)[1]
+        again = recounted(read_sentences(rules_text(rules)), table, rules)
         assert (again.rules, again.scales) == (rules.rules, rules.scales)
 
 
