@@ -1,3 +1,5 @@
+"""The library's backend keeps the contracts that it shares with the plugin's."""
+
 import unittest
 
 import rasterio.shutil

@@ -39,12 +39,17 @@ def test_each_format_is_read_and_written(model, suffix):
         MultiPolygon([box(0, 0, 1, 1), box(5, 5, 6, 6)]),
     ]
     parcels = layer(shapes, straße=["a", "ñ", None, "d"], count=pd.array([1, None, 3, 4], "Int64"))
-    source, output = f"Flurstücke.{suffix}", f"résultat/出力.{suffix}"
-    parcels.to_parquet(source) if suffix == "parquet" else parcels.to_file(
-        source, **{"SPATIAL_INDEX": "NO"} if suffix == "fgb" else {}
-    )
+    source = f"Flurstücke.{suffix}"
+    output = f"résultat/出力.{suffix}"
+    if suffix == "parquet":
+        parcels.to_parquet(source)
+    elif suffix == "fgb":
+        parcels.to_file(source, SPATIAL_INDEX="NO")
+    else:
+        parcels.to_file(source)
     command(f"classify {model} {source} -o {output}")
-    before, after = load(source), load(output)
+    before = load(source)
+    after = load(output)
     assert listed(after.gr_class) == ["поле", "jardín", None, "jardín"]
     assert after.gr_region.tolist() == ["positive", "positive", "unclassified", "positive"]
     assert (listed(after.gr_cf), listed(after.gr_rule)) == ([1, 1, None, 1], [2, 1, None, 1])
@@ -97,14 +102,8 @@ def test_odd_geometry_is_repaired_for_measuring_only(model):
     )
     features.loc[4, "geometry"] = shapely.force_3d(features.geometry[4], 7)
     assert listed(values_for(features, gr.Area())) == [50, None, None, 4, 9, 0]
-    assert listed(values_for(features, gr.Share("s", features[:1]))) == [
-        100,
-        None,
-        None,
-        50,
-        50,
-        100,
-    ]
+    shares = values_for(features, gr.Share("s", features[:1]))
+    assert listed(shares) == [100, None, None, 50, 50, 100]
     assert listed(values_for(features, gr.Distance("d", features))) == [0, None, None, 0, 0, 0]
     features.to_file("in.gpkg")
     gr.classify(model, "in.gpkg", output="out.gpkg")
@@ -154,10 +153,10 @@ def test_repeated_fids_and_an_earlier_result(model):
     layer([box(0, 0, 5, 5)] * 3, fid=[7, 7, 2], GR_CLASS=["old"] * 3).to_file("in.shp")
     with pytest.warns(gr.DataNote, match="earlier result in GR_CLASS"):
         returned = gr.classify(model, "in.shp", output="out.gpkg")
-    for found in (returned, load("out.gpkg")):
-        assert found.fid.tolist() == [7, 7, 2]
-        assert found.gr_class.tolist() == ["jardín"] * 3
-        assert "GR_CLASS" not in found
+    for frame in (returned, load("out.gpkg")):
+        assert frame.fid.tolist() == [7, 7, 2]
+        assert frame.gr_class.tolist() == ["jardín"] * 3
+        assert "GR_CLASS" not in frame
 
 
 def test_a_geopackages_keys_are_kept(model):
@@ -171,9 +170,9 @@ def test_a_knowledge_table_as_a_layer():
     parcels.to_file("in.gpkg")
     parcels[:1].to_file("well.gpkg")
     command("table in.gpkg --target use --inside in=well.gpkg -o features.gpkg")
-    found = load("features.gpkg")
-    assert found.drop(columns="geometry").to_numpy().tolist() == [[1, "a"], [0, "b"]]
-    assert found.geometry.tolist() == parcels.geometry[[0, 2]].tolist()
+    frame = load("features.gpkg")
+    assert frame.drop(columns="geometry").to_numpy().tolist() == [[1, "a"], [0, "b"]]
+    assert frame.geometry.tolist() == parcels.geometry[[0, 2]].tolist()
     binned = "--breaks d=9 --labels d=near,far --discretized"
     command(
         f"table in.gpkg --target use --distance d=well.gpkg --cell-size 5 {binned} -o cells.gpkg"

@@ -15,6 +15,8 @@ LOCAL = "+proj=tmerc +lat_0=46.9 +lon_0={} +ellps=GRS80 +units=m +no_defs"
 
 
 class LayerContract(Contract):
+    """How a backend must read and copy tables and vector files."""
+
     def table(self, text, options=""):
         path = self.new_path(".csv")
         path.write_text(text, "utf-8")
@@ -121,14 +123,14 @@ class LayerContract(Contract):
     def test_geojson_keeps_its_ids(self):
         for ids in ([7, 30, 12], ["way/1", "way/9", "node/4"]):
             features = [
-                {"type": "Feature", "id": each, "properties": {"a": 1}, "geometry": point(1, 2)}
-                for each in ids
+                {"type": "Feature", "id": key, "properties": {"a": 1}, "geometry": point(1, 2)}
+                for key in ids
             ]
             source = self.new_path(".geojson")
             source.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
             copy = json.loads(self.write("copy.geojson", self.backend.open(source, "")).read_text())
-            found = {each.get("id", each["properties"].get("id")) for each in copy["features"]}
-            assert found == set(ids)
+            copied = {item.get("id", item["properties"].get("id")) for item in copy["features"]}
+            assert copied == set(ids)
 
     def test_a_geopackage_keeps_its_ids_and_column_types(self):
         source = self.write("source.gpkg", self.sites(), CRS)

@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-CRS, WEST, SOUTH = "EPSG:32633", 500_000, 5_200_000
+CRS = "EPSG:32633"
+WEST = 500_000
+SOUTH = 5_200_000
 
 
 def ring(west, south, east, north):
@@ -32,7 +34,10 @@ def listed(arrays):
 
 
 class Contract:
-    """Mix it into a TestCase that has the `engine`'s package name, and `make_backend`."""
+    """The base of the contracts.
+
+    Mix one into a TestCase that has the `engine`'s package name, and `make_backend`.
+    """
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -50,6 +55,8 @@ class Contract:
 
 
 class BackendContract(Contract):
+    """What a backend's geometry, CRSs and writers must do."""
+
     def setUp(self):
         super().setUp()
         points = {"type": "MultiPoint", "coordinates": [[9, 0], [9, 9]]}
@@ -102,7 +109,8 @@ class BackendContract(Contract):
         assert parts.bounds()[:, 3].tolist() == [4, 3, 0, 9, 0]
 
     def test_the_units_of_a_crs(self):
-        in_feet, in_grads = "EPSG:2249", "EPSG:4807"
+        in_feet = "EPSG:2249"
+        in_grads = "EPSG:4807"
         assert self.backend.full_turn(CRS) is None
         assert_allclose([self.backend.full_turn(c) for c in ("EPSG:4326", in_grads)], [360, 400])
         assert self.backend.height_unit("EPSG:4326") is None
@@ -121,8 +129,9 @@ class BackendContract(Contract):
 
     def test_nearest_and_pairs_equal_brute_force(self):
         random = np.random.default_rng(0)
-        ours, starts, steps = (random.uniform(0, 50, (n, 2)) for n in (200, 150, 150))
-        steps = (steps - 25) / 2
+        ours = random.uniform(0, 50, (200, 2))
+        starts = random.uniform(0, 50, (150, 2))
+        steps = (random.uniform(0, 50, (150, 2)) - 25) / 2
         lines = self.shapes_of(*map(line, starts.tolist(), (starts + steps).tolist()))
         offsets = ours[:, None] - starts
         along = ((offsets * steps).sum(axis=2) / (steps**2).sum(axis=1)).clip(0, 1)
@@ -157,7 +166,8 @@ class BackendContract(Contract):
         assert moved.bounds()[4].tolist() == [10, 0, 10, 0]
 
     def test_burning_is_by_cell_centre_in_any_window(self):
-        twice, values = self.shapes.take(np.array([0, 1, 0])), np.int32([1, 2, 3])
+        twice = self.shapes.take(np.array([0, 1, 0]))
+        values = np.int32([1, 2, 3])
         assert twice.burn(values, self.Window(1, -1, 1, 6)).tolist() == [[0, 3, 0, 3, 3, 0]]
         assert twice.burn(values, self.Window(3, 3, 2, 1), add=True).tolist() == [[4], [0]]
 
@@ -182,8 +192,8 @@ class BackendContract(Contract):
     def test_warping_to_a_rotated_grid_keeps_nodata(self):
         raster = self.raster_of(np.uint8([[1, 2], [9, 4]]), 9, (10, 0, WEST, 0, -10, SOUTH))
         turned = self.Grid(2, 2, (0, 10, WEST, -10, 0, SOUTH), CRS)
-        found = self.seen_on(turned, raster, turned.window, nearest=True)
-        assert_array_equal(found, [[1, np.nan], [2, 4]])
+        values = self.seen_on(turned, raster, turned.window, nearest=True)
+        assert_array_equal(values, [[1, np.nan], [2, 4]])
 
     def test_what_is_written_reads_back(self):
         fields = {
@@ -194,9 +204,9 @@ class BackendContract(Contract):
         }
         path = self.folder / "out.gpkg"
         self.backend.write_layer(self.shapes, fields, path, layer_name="out", crs=CRS)
-        found = self.backend.open(path, "")
-        assert isinstance(found, self.module("spatial.backend").Layer)
-        assert all(found.column(n).to_list() == column.to_list() for n, column in fields.items())
-        assert_array_equal(found.shapes().bounds(), self.shapes.bounds())
+        layer = self.backend.open(path, "")
+        assert isinstance(layer, self.module("spatial.backend").Layer)
+        assert all(layer.column(n).to_list() == column.to_list() for n, column in fields.items())
+        assert_array_equal(layer.shapes().bounds(), self.shapes.bounds())
         raster = self.raster_of(np.uint8([[3, 9]]), 9)
         assert raster.read([1], raster.grid.window)[0].ravel().to_list() == [3, None]

@@ -23,7 +23,7 @@ def colour_table(colours):
 
 
 def attribute_table(fields, rows, binning=""):
-    """Each field is its name, and GDAL's numbers for its type and its usage."""
+    """Return a table as XML. Each field is its name, and GDAL's numbers for its type and usage."""
     head = "".join(
         f'<FieldDefn index="{n}"><Name>{name}</Name><Type>{kind}</Type><Usage>{usage}</Usage>'
         "</FieldDefn>"
@@ -37,17 +37,22 @@ def attribute_table(fields, rows, binning=""):
 
 
 def control_points(bend=0):
-    points = (
-        f'<GCP Pixel="{col}" Line="{row}" X="{WEST + 10 * col + bend * (col == row == 20)}" '
-        f'Y="{SOUTH - 10 * row}"/>'
-        for row in (0, 20, 40)
-        for col in (0, 20, 40)
-    )
+    """Return nine control points as XML, with the middle one `bend` metres too far east."""
+    points = []
+    for row in (0, 20, 40):
+        for col in (0, 20, 40):
+            x = WEST + 10 * col
+            if row == col == 20:
+                x += bend
+            points.append(f'<GCP Pixel="{col}" Line="{row}" X="{x}" Y="{SOUTH - 10 * row}"/>')
     return f'<GCPList Projection="{CRS}">{"".join(points)}</GCPList>'
 
 
 class RasterContract(Contract):
-    """The TestCase also has `translate(source, target, driver, **options)`."""
+    """How a backend must read rasters.
+
+    The TestCase also has `translate(source, target, driver, **options)`.
+    """
 
     def setUp(self):
         super().setUp()
@@ -55,7 +60,7 @@ class RasterContract(Contract):
         warnings.simplefilter("always")
 
     def raster(self, bands, *facts, place=PLACE):
-        """A virtual raster of raw numbers. `facts` are more XML for each band."""
+        """Write a virtual raster of raw numbers. `facts` are more XML for each band."""
         path = self.new_path(".vrt")
         bands.tofile(path.with_suffix(".raw"))
         parts = "".join(
@@ -72,7 +77,7 @@ class RasterContract(Contract):
     def cells(self, path, bands=None):
         raster = self.backend.open(path, "")
         numbers = bands or [band.number for band in raster.bands]
-        return np.array([each.floats() for each in raster.read(numbers, raster.grid.window)])
+        return np.array([column.floats() for column in raster.read(numbers, raster.grid.window)])
 
     def names(self, path):
         classes = self.backend.open(path, "").classes(1)

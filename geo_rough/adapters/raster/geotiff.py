@@ -20,10 +20,14 @@ from .datasets import open_quietly, rasterio_window
 def write_geotiff(
     path: Path, grid: Grid, form: RasterFormat
 ) -> Iterator[Callable[[Window, Array], None]]:
-    first = path.with_name(f"plain-{path.name}") if form.cloud_optimized else path
+    """Yield the function that writes a window, and check afterwards that the file is whole.
+
+    A cloud-optimized file is first written as a plain one beside it, and then copied.
+    """
+    tiled_path = path.with_name(f"plain-{path.name}") if form.cloud_optimized else path
     try:
         dataset = open_quietly(
-            first,
+            tiled_path,
             "w",
             driver="GTiff",
             width=grid.width,
@@ -40,11 +44,15 @@ def write_geotiff(
             dataset.set_band_description(1, form.description)
             if form.colours and form.dtype in ("uint8", "uint16"):
                 dataset.write_colormap(1, form.colours)
-            yield lambda window, values: dataset.write(values[None], window=rasterio_window(window))
-        _check_whole(first, grid)
+
+            def write(window: Window, values: Array) -> None:
+                dataset.write(values[None], window=rasterio_window(window))
+
+            yield write
+        _check_whole(tiled_path, grid)
         if form.cloud_optimized:
-            rasterio.shutil.copy(first, path, driver="COG", **COG_OPTIONS)
-            rasterio.shutil.delete(first)
+            rasterio.shutil.copy(tiled_path, path, driver="COG", **COG_OPTIONS)
+            rasterio.shutil.delete(tiled_path)
             _check_whole(path, grid)
     except (RasterioError, CPLE_BaseError) as error:
         raise OSError(f"{error.__cause__ or error}; is the disk full?") from error

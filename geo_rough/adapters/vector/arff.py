@@ -15,6 +15,7 @@ _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)")
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,](?:[^,\t%]*[^\s,%])?")
 _SPARSE_VALUE = re.compile(rf"(\d+)\s+({_QUOTED}|[^,}}]*[^\s,}}])")
 _NUMERIC = ("numeric", "real", "integer")
+_MISSING = "?"
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class _Attribute:
     name: str
     is_numeric: bool
     zero: str
-    """What a sparse row leaves out: 0, or the first of the nominal values."""
+    """The value that a sparse row leaves out is 0, or the first of the nominal values."""
 
 
 def read_arff(file: FileReference) -> ArrowLayer:
@@ -30,26 +31,30 @@ def read_arff(file: FileReference) -> ArrowLayer:
     lines = enumerate(read_text(file.path, file.options.get("encoding")).splitlines(), 1)
     attributes = []
     for _, line in lines:
-        if declared := _ATTRIBUTE.match(line.strip()):
+        declared = _ATTRIBUTE.match(line.strip())
+        if declared:
             attributes.append(_attribute(declared[1], declared[2], file))
         elif line.strip().casefold().startswith("@data"):
             break
     rows = []
     for number, line in lines:
-        if values := _row(line.strip(), attributes):
-            if len(values) != len(attributes):
-                raise InputError(
-                    f"line {number} of {file.name} has {len(values)} values, but there are "
-                    f"{len(attributes)} attributes; correct or remove it"
-                )
-            rows.append(values)
+        values = _row(line.strip(), attributes)
+        if not values:
+            continue
+        if len(values) != len(attributes):
+            raise InputError(
+                f"line {number} of {file.name} has {len(values)} values, but there are "
+                f"{len(attributes)} attributes; correct or remove it"
+            )
+        rows.append(values)
     if not rows:
         raise InputError(f"cannot read {file.name} as ARFF: it has no rows after @data")
     columns = [
         _column(attribute, values, file)
         for attribute, values in zip(attributes, zip(*rows, strict=True), strict=True)
     ]
-    return ArrowLayer(file.name, pa.table(columns, [each.name for each in attributes]))
+    names = [attribute.name for attribute in attributes]
+    return ArrowLayer(file.name, pa.table(columns, names))
 
 
 def _attribute(name: str, kind: str, file: FileReference) -> _Attribute:
@@ -57,9 +62,9 @@ def _attribute(name: str, kind: str, file: FileReference) -> _Attribute:
         raise InputError(f"{name} in {file.name} is a relational attribute; flatten it in Weka")
     if kind.startswith("{"):
         nominal = _VALUE.findall(kind[1:].rpartition("}")[0])
-        return _Attribute(_unquoted(name), False, nominal[0] if nominal else "?")
+        return _Attribute(_unquoted(name), False, nominal[0] if nominal else _MISSING)
     is_numeric = kind.casefold().startswith(_NUMERIC)
-    return _Attribute(_unquoted(name), is_numeric, "0" if is_numeric else "?")
+    return _Attribute(_unquoted(name), is_numeric, "0" if is_numeric else _MISSING)
 
 
 def _row(line: str, attributes: Sequence[_Attribute]) -> list[str]:
@@ -75,7 +80,8 @@ def _unquoted(value: str) -> str:
 
 
 def _column(attribute: _Attribute, values: Sequence[str], file: FileReference) -> object:
-    texts = pa.array([None if value == "?" else _unquoted(value) for value in values], pa.string())
+    cells = [None if value == _MISSING else _unquoted(value) for value in values]
+    texts = pa.array(cells, pa.string())
     try:
         return texts.cast(pa.float64()) if attribute.is_numeric else texts
     except pa.ArrowInvalid as error:

@@ -8,20 +8,19 @@ import pyarrow.compute as pc
 
 from ...core.column import Column, spell
 
+_MISSING_CODE = -1
+
 
 def to_column(array: Any) -> Column:
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    """Return an Arrow array as a column. Whatever is not a number becomes a category."""
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
     if pa.types.is_dictionary(array.type):
-        return (
-            to_column(array.dictionary)
-            .as_categories()
-            .lookup(array.indices.cast(pa.int64()).fill_null(-1).to_numpy())
-        )
-    if (
-        pa.types.is_decimal(array.type)
-        or pa.types.is_null(array.type)
-        or array.type == pa.float16()
-    ):
+        categories = to_column(array.dictionary).as_categories()
+        codes = array.indices.cast(pa.int64()).fill_null(_MISSING_CODE)
+        return categories.lookup(codes.to_numpy())
+    is_half_float = array.type == pa.float16()
+    if is_half_float or pa.types.is_decimal(array.type) or pa.types.is_null(array.type):
         array = array.cast(pa.float64())
     if pa.types.is_floating(array.type):
         return Column(array.to_numpy(zero_copy_only=False))
@@ -35,10 +34,11 @@ def to_column(array: Any) -> Column:
         value if isinstance(value, str | bool) else str(value)
         for value in encoded.dictionary.to_pylist()
     ]
-    return Column.coded(encoded.indices.fill_null(-1).to_numpy(), values)
+    return Column.coded(encoded.indices.fill_null(_MISSING_CODE).to_numpy(), values)
 
 
 def to_array(column: Column) -> Any:
+    """Return a column as an Arrow array, with null where it is missing."""
     if column.categories is None:
         return pa.array(column.values, mask=column.missing)
     values = list(column.categories)
@@ -50,11 +50,13 @@ def to_array(column: Column) -> Any:
 
 
 def from_series(series: Any) -> Any:
-    """A pandas column as Arrow. One that mixes types becomes text."""
+    """Return a pandas column as an Arrow array. One that mixes types becomes text."""
     try:
         return pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError):
-        texts = series.astype(object).map(
-            lambda v: spell(v) if isinstance(v, float) else str(v), na_action="ignore"
-        )
+        texts = series.astype(object).map(_as_text, na_action="ignore")
         return pa.array(texts, pa.string(), from_pandas=True)
+
+
+def _as_text(value: object) -> str:
+    return spell(value) if isinstance(value, float) else str(value)

@@ -14,34 +14,45 @@ from .arrow import to_column
 
 
 class ArrowCells(Cells):
+    """The cells of one column of text, held as an Arrow array."""
+
     def __init__(self, array: Any) -> None:
         self._array = array.fill_null("")
 
     def distinct(self) -> tuple[Sequence[str], Array]:
+        """Return the distinct texts, and the position of each cell's among them."""
         encoded = pc.dictionary_encode(self._array).combine_chunks()
         return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
     def head(self) -> Sequence[str]:
+        """Return the first few cells that are not empty."""
         texts = [text for text in self._array[:FIRST_LOOK].to_pylist() if text]
-        return texts or self._array.filter(pc.not_equal(self._array, ""))[:FIRST_LOOK].to_pylist()
+        if not texts:
+            filled = self._array.filter(pc.not_equal(self._array, ""))
+            texts = filled[:FIRST_LOOK].to_pylist()
+        return texts
 
     @cached_property
     def _known(self) -> Any:
         return pc.if_else(pc.is_in(self._array, pa.array(NULLS)), None, self._array)
 
     def all_match(self, pattern: str) -> bool:
+        """Return whether every cell that is not missing matches a pattern in full."""
         for cells in (self._known[:FIRST_LOOK], self._known):
             if pc.all(pc.match_substring_regex(cells, f"^(?:{pattern})$")).as_py() is False:
                 return False
         return True
 
     def numbers(self, decimal: str) -> Column:
-        if decimal == "." and (numbers := _cast(self._known)) is not None:
+        """Return the cells as numbers, read with the given decimal mark."""
+        numbers = _cast(self._known) if decimal == "." else None
+        if numbers is not None:
             return numbers
         bare = self._known
         for mark in grouping_marks(decimal):
             bare = pc.replace_substring(bare, mark, "")
-        numbers = _cast(pc.utf8_ltrim(pc.replace_substring(bare, ",", "."), "+"))
+        bare = pc.replace_substring(bare, ",", ".")
+        numbers = _cast(pc.utf8_ltrim(bare, "+"))
         return self.tidied().numbers(decimal) if numbers is None else numbers
 
 

@@ -19,12 +19,12 @@ from ...spatial.files.containers import without_advice
 from ...workflow.output.formats import DRIVERS, EXACT_IN_A_SHEET, NOT_IN_XML, driver_options
 from ...workflow.table.field_checks import unused_name
 from .layers import ArrowLayer
-from .vector_files import check_plain_path, wkb_types
-
-_TYPES = ("Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon")
+from .vector_files import check_plain_path
+from .wkb import declared_type
 
 
 def write(layer: ArrowLayer, path: Path, name: str) -> None:
+    """Write a layer in the format that the path's suffix says. `name` is its name in the file."""
     suffix = path.suffix.lower()
     if suffix == ".csv":
         _write_csv(layer, path)
@@ -52,14 +52,13 @@ def _unwritable(array: Any) -> bool:
 
 
 def _flat(array: Any) -> Any:
-    """As a type that every format has."""
+    """Return an array in a type that every format has."""
     if pa.types.is_dictionary(array.type):
         return array.cast(array.type.value_type)
-    odd = pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType)
-    if odd or pa.types.is_binary(array.type) or _unwritable(array):
-        return pa.array(
-            [None if value is None else str(value) for value in array.to_pylist()], pa.string()
-        )
+    is_compound = pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType)
+    if is_compound or pa.types.is_binary(array.type) or _unwritable(array):
+        texts = [None if value is None else str(value) for value in array.to_pylist()]
+        return pa.array(texts, pa.string())
     return array
 
 
@@ -76,10 +75,10 @@ def _write_csv(layer: ArrowLayer, path: Path) -> None:
     table = layer.with_ids(layer.table)
     if layer.geometry and not layer.placing:
         wkt = shapely.to_wkt(layer.geometry.linear(), rounding_precision=-1)
-        table = table.append_column(
-            unused_name("WKT", table.column_names), pa.array(wkt, pa.string())
-        )
-    columns, quoting = [], "none"
+        wkt_name = unused_name("WKT", table.column_names)
+        table = table.append_column(wkt_name, pa.array(wkt, pa.string()))
+    columns = []
+    quoting = "none"
     for name in table.column_names:
         array = _flat(table[name])
         if _is_text(array):
@@ -97,7 +96,10 @@ def _write_csv(layer: ArrowLayer, path: Path) -> None:
 
 
 def _write_parquet(layer: ArrowLayer, path: Path) -> None:
-    """A trip through pandas would change types, or note some that it cannot read back."""
+    """Write GeoParquet with Arrow alone.
+
+    A trip through pandas would change types, or note some that it cannot read back.
+    """
     import pyproj
     from pyarrow import parquet
 
@@ -114,25 +116,8 @@ def _write_parquet(layer: ArrowLayer, path: Path) -> None:
     parquet.write_table(table, path)
 
 
-def _geometry_type(wkb: Any, driver: str) -> str:
-    codes = wkb_types(wkb)
-    if driver == "ESRI Shapefile":
-        # A Shapefile has one type for single and multiple lines or polygons.
-        kinds = {(code % 1000 - 1) % 3 + 1 for code in codes if code % 1000 < 7}
-        if len(kinds) > 1:
-            raise InputError("a Shapefile cannot mix points, lines and polygons; write .gpkg")
-        if kinds and all(code % 1000 < 7 for code in codes):
-            codes = {max(code % 1000 for code in codes) + max(codes) // 1000 * 1000}
-    raised, kind = divmod(max(codes, default=0), 1000)
-    return (
-        _TYPES[kind - 1] + " Z" * raised
-        if len(codes) == 1 and kind < 7 and raised < 2
-        else "Unknown"
-    )
-
-
 def _for_sheet(array: Any) -> Any:
-    """A workbook is XML, and holds every number as a finite float."""
+    """Return an array fit for a workbook, which is XML and holds numbers as finite floats."""
     array = _flat(array)
     if _is_text(array):
         return pc.replace_substring_regex(array, NOT_IN_XML, " ")
@@ -162,19 +147,21 @@ def _keyed(layer: ArrowLayer, driver: str) -> tuple[Any, dict[str, str]]:
     ids = layer.feature_ids
     if driver == "GPKG":
         # Rows are kept in the order of their keys. A field called fid may repeat, so it is none.
-        if ids is None or not _can_be_keys(ids.values) or (ids.of_geojson and not ids.telling):
+        if ids is None or not _can_be_keys(ids.values) or (ids.of_geojson and not ids.informative):
             table = layer.with_ids(table)
             return table, {"FID": unused_name("fid", table.column_names)}
         key = unused_name(ids.name, table.column_names)
         return table.add_column(0, key, ids.values), {"FID": key}
-    if driver == "GeoJSON" and ids and ids.telling:
-        table = table if ids.of_geojson else layer.with_ids(table)
+    if driver == "GeoJSON" and ids and ids.informative:
+        if not ids.of_geojson:
+            table = layer.with_ids(table)
         key = unused_name("feature_id", table.column_names)
         return table.append_column(key, ids.values), {"ID_FIELD": key}
     return layer.with_ids(table), {}
 
 
 def _can_be_keys(values: Any) -> bool:
+    """Return whether the values are whole numbers that rise, from 0 or more."""
     return pa.types.is_integer(values.type) and bool((np.diff(values, prepend=-1) > 0).all())
 
 
@@ -189,14 +176,16 @@ def _write_with_gdal(layer: ArrowLayer, path: Path, name: str) -> None:
     options |= driver_options(driver, layer.crs)
     geometry: dict[str, Any] = {}
     if layer.geometry and driver != "XLSX":
-        wkb, column = layer.geometry.stored(), unused_name("geom", table.column_names)
+        wkb = layer.geometry.stored()
+        column = unused_name("geom", table.column_names)
         table = table.append_column(column, wkb)
         geometry = {
             "geometry_name": column,
-            "geometry_type": _geometry_type(wkb, driver),
+            "geometry_type": declared_type(wkb, driver),
             "crs": layer.crs,
         }
-        options |= {"GEOMETRY_NAME": column} if driver == "GPKG" else {}
+        if driver == "GPKG":
+            options["GEOMETRY_NAME"] = column
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "'crs' was not provided")

@@ -24,17 +24,25 @@ from .shapes import GeosShapes
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
+    """A layer's geometry in two forms, each made only when it is asked for."""
+
     linear: Callable[[], Array]
-    """As shapely geometries, with curves as short lines."""
+    """It returns shapely geometries, with curves as short lines."""
     stored: Callable[[], Any]
-    """As an Arrow array of WKB, exactly as read."""
+    """It returns an Arrow array of WKB, exactly as it was read."""
 
     @staticmethod
     def of(geometries: Array) -> Geometry:
+        """Return the geometry of an array of shapely geometries."""
+
         def stored() -> Any:
             return pa.array(shapely.to_wkb(geometries, flavor="iso"), pa.binary())
 
         return Geometry(lambda: geometries, stored)
+
+    def take(self, rows: Array) -> Geometry:
+        """Return the geometry of some features."""
+        return Geometry(lambda: self.linear()[rows], lambda: self.stored().take(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +51,22 @@ class FeatureIds:
 
     name: str
     values: Any
-    telling: bool
+    informative: bool
     """Whether they say more than a feature's position."""
     of_geojson: bool = False
 
 
 @dataclass(eq=False)
 class ArrowLayer:
+    """The engine's `Layer`, with its fields in an Arrow table."""
+
     name: str
     table: Any
     geometry: Geometry | None = None
     crs: str | None = None
     feature_ids: FeatureIds | None = None
     texts: TextFields | None = None
-    """Reads the `untyped` fields."""
+    """It reads the `untyped` fields."""
     untyped: Collection[str] = ()
     """The fields that the table holds as they were typed, whatever they mean."""
     kept_as_text: Collection[str] = ()
@@ -70,32 +80,38 @@ class ArrowLayer:
         self.has_geometry = self.geometry is not None
         self.typed = self.texts is None
         self._columns: dict[str, Column] = {}
-        if repeated := [name for name, count in Counter(self.fields).items() if count > 1]:
+        repeated = [name for name, count in Counter(self.fields).items() if count > 1]
+        if repeated:
             raise InputError(f"{self.name} has two fields called {repeated[0]!r}; rename one")
 
     @staticmethod
     def from_frame(frame: Any, name: str) -> ArrowLayer:
-        """A DataFrame, a GeoDataFrame or a GeoSeries."""
-        frame = frame.to_frame(frame.name or "geometry") if frame.ndim == 1 else frame
+        """Return a DataFrame, a GeoDataFrame or a GeoSeries as a layer."""
+        if frame.ndim == 1:
+            frame = frame.to_frame(frame.name or "geometry")
         active = getattr(frame, "active_geometry_name", None)
-        # A layer has one geometry. Any other is kept as text.
-        plain = [
-            (str(key), as_wkt(series) if str(series.dtype) == "geometry" else series)
-            for key, series in frame.items()
-            if key != active
-        ]
-        table = pa.table([from_series(series) for _, series in plain], [key for key, _ in plain])
+        names = []
+        arrays = []
+        for key, series in frame.items():
+            if key == active:
+                continue
+            # A layer has one geometry. Any other is kept as text.
+            values = as_wkt(series) if str(series.dtype) == "geometry" else series
+            names.append(str(key))
+            arrays.append(from_series(values))
+        table = pa.table(arrays, names)
         if active is None or active not in frame:
             return ArrowLayer(name, table)
         crs = frame.crs.to_wkt() if frame.crs else None
         return ArrowLayer(name, table, Geometry.of(frame.geometry.to_numpy()), crs)
 
     def __len__(self) -> int:
-        return (
-            len(self.table) if self.fields or self.geometry is None else len(self.geometry.linear())
-        )
+        if self.fields or self.geometry is None:
+            return len(self.table)
+        return len(self.geometry.linear())
 
     def column(self, field: str) -> Column:
+        """Return a field's values. One with no declared type is typed by its cells."""
         if field not in self._columns:
             if self.texts and field in self.untyped:
                 self._columns[field] = self.texts.column(field)
@@ -104,6 +120,7 @@ class ArrowLayer:
         return self._columns[field]
 
     def text(self, field: str) -> Column:
+        """Return a field like `column`, but as it was typed if it has no declared type."""
         if self.texts and field in self.untyped:
             return self.texts.text(field)
         return self.column(field)
@@ -113,24 +130,27 @@ class ArrowLayer:
         return GeosShapes.for_measuring(self.geometry.linear()) if self.geometry else None
 
     def shapes(self) -> GeosShapes | None:
+        """Return the geometry flattened for measuring, or None for a table."""
         return self._shapes
 
     def for_copy(self, without: Sequence[str], quantities: Sequence[str]) -> ArrowLayer:
+        """Return the layer to write, less some fields. Untyped `quantities` become numbers."""
         untyped = [name for name in self.untyped if name not in without]
-        wanted = set(map(normalize_name, quantities))
+        quantity_names = set(map(normalize_name, quantities))
         return replace(
             self,
             table=self.table.drop_columns(list(without)),
             untyped=untyped,
-            quantities=[name for name in untyped if normalize_name(name) in wanted],
+            quantities=[name for name in untyped if normalize_name(name) in quantity_names],
         )
 
     def outlines(self, rows: Array) -> ArrowLayer:
-        whole = self.geometry
-        part = whole and Geometry(lambda: whole.linear()[rows], lambda: whole.stored().take(rows))
+        """Return some features with their untouched geometry, and no fields."""
+        geometry = None if self.geometry is None else self.geometry.take(rows)
         ids = self.feature_ids
-        ids = ids and replace(ids, values=ids.values.take(rows), telling=False)
-        return ArrowLayer(self.name, pa.table({}), part, self.crs, ids)
+        if ids is not None:
+            ids = replace(ids, values=ids.values.take(rows), informative=False)
+        return ArrowLayer(self.name, pa.table({}), geometry, self.crs, ids)
 
     def typed_table(self) -> Any:
         """Return the fields for a format that has types. Text becomes numbers only without loss."""
@@ -152,32 +172,34 @@ class ArrowLayer:
     def with_ids(self, table: Any) -> Any:
         """Return the table with the feature ids as its first field, where they say anything."""
         ids = self.feature_ids
-        if ids is None or not ids.telling or ids.name in table.column_names:
+        if ids is None or not ids.informative or ids.name in table.column_names:
             return table
         return table.add_column(0, ids.name, ids.values)
 
     def to_frame(self) -> Any:
+        """Return the layer as a GeoDataFrame, or as a DataFrame if it has no geometry."""
         import geopandas
 
         frame = self.with_ids(self.typed_table()).to_pandas()
         if self.geometry is None:
             return frame
-        return geopandas.GeoDataFrame(
-            frame if len(frame.columns) else None, geometry=self.geometry.linear(), crs=self.crs
-        )
+        fields = frame if len(frame.columns) else None
+        return geopandas.GeoDataFrame(fields, geometry=self.geometry.linear(), crs=self.crs)
 
 
 def as_wkt(series: Any) -> Any:
+    """Return a GeoSeries as an array of WKT, with every digit."""
     return shapely.to_wkt(series.to_numpy(), rounding_precision=-1)
 
 
 def extended(base: object, fields: Mapping[str, Column], crs: str | None = None) -> ArrowLayer:
-    """A layer, bare shapes or nothing, with more fields."""
+    """Return a layer with more fields. `base` is a layer, bare shapes in `crs`, or None."""
     if not isinstance(base, ArrowLayer):
         geometry = Geometry.of(base.geometries) if isinstance(base, GeosShapes) else None
         base = ArrowLayer("the table", pa.table({}), geometry, crs)
     added = [to_array(column) for column in fields.values()]
+    added_fields = [pa.field(name, array.type) for name, array in zip(fields, added, strict=True)]
     # A field's metadata has its width, and other things that Arrow's types lack.
-    schema = [*base.table.schema, *map(pa.field, fields, (array.type for array in added))]
+    schema = [*base.table.schema, *added_fields]
     table = pa.table([*base.table.columns, *added], schema=pa.schema(schema))
     return replace(base, table=table)

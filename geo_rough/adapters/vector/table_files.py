@@ -23,51 +23,62 @@ from .cell_text import ArrowCells
 from .layers import ArrowLayer
 
 _HEAD_LINES = 60
+_HEAD_CHARACTERS = 1 << 20
+_DIALECT_LINES = 25
 _SEPARATORS = ",;\t|"
+_PADDING = " \t\x1a"
+"""These may fill a line that is no row. The last is the mark with which DOS ended a file."""
+_BLOCK_BYTES = 16 << 20
+_MAX_REPEATS = 300
+"""The regular expressions of Arrow limit how often a group may repeat."""
+_MAX_EXACT_FLOAT = 2**53
 
 
 def _header_row(rows: Sequence[Sequence[str]], file: FileReference) -> int:
-    """The first row that is about as full as the fullest. Titles above it fill a cell or two."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    """Return the first row that is about as full as the fullest. Titles fill only a cell or two."""
+    filled = [len([cell for cell in row if cell.strip()]) for row in rows]
     if not any(filled):
         raise InputError(f"{file.name} is empty: it has no rows")
-    width = Counter(
-        len(row) for row, count in zip(rows, filled, strict=True) if count > max(filled) / 2
-    )
-    least = width.most_common(1)[0][0] - 1
-    return next(
-        n for n, row in enumerate(rows) if filled[n] > max(filled) / 2 and len(row) >= least
-    )
+    full_rows = [place for place, count in enumerate(filled) if count > max(filled) / 2]
+    widths = Counter(len(rows[place]) for place in full_rows)
+    [(usual_width, _)] = widths.most_common(1)
+    return next(place for place in full_rows if len(rows[place]) >= usual_width - 1)
 
 
 def read_csv(file: FileReference) -> ArrowLayer:
+    """Return a CSV file's table as text. Its separator and its header row are detected."""
     import clevercsv
 
     text = read_text(file.path, file.options.get("encoding"))
     if "\0" in text:
         raise InputError(f"{file.name} holds NUL characters, so it is not CSV text; save it again")
-    lines = list(islice(io.StringIO(text[: 1 << 20], newline=""), _HEAD_LINES))
-    dialect = clevercsv.Detector().detect("".join(lines[:25]), delimiters=list(_SEPARATORS))
+    lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), _HEAD_LINES))
+    sample = "".join(lines[:_DIALECT_LINES])
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS))
     separator = (dialect and dialect.delimiter) or ","
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = []
+    last_lines = []
     try:
-        rows, ends = [], []
         for row in reader:
             rows.append(row)
-            ends.append(reader.line_num)
+            last_lines.append(reader.line_num)
     except csv.Error as error:
         raise InputError(f"cannot read line {reader.line_num} of {file.name}: {error}") from None
     start = _header_row(rows, file)
-    body = text[sum(map(len, lines[: ends[start]])) :]
-    return _layer(file, rows[start], _columns_in(body, separator, len(rows[start]), file))
+    header = rows[start]
+    body_start = sum(map(len, lines[: last_lines[start]]))
+    return _layer(file, header, _columns_in(text[body_start:], separator, len(header), file))
 
 
 def _columns_in(body: str, separator: str, width: int, file: FileReference) -> list[Any]:
     columns, ragged = _parsed(body, separator, width, file)
     if '"' in body and (ragged or _has_stray_quotes(body, columns, separator)):
-        if by_line := _line_by_line(body, separator, width):
+        by_line = _line_by_line(body, separator, width)
+        if by_line:
             return by_line
-        if not ragged and (row := _swallowing_row(columns, separator)) is not None:
+        row = None if ragged else _swallowing_row(columns, separator)
+        if row is not None:
             raise InputError(
                 f"a quote in data row {row + 1} of {file.name} takes in the rows after it; "
                 'close it, or write it twice ("") inside quoted text'
@@ -87,14 +98,16 @@ def _parsed(body: str, separator: str, width: int, file: FileReference) -> tuple
     ragged = []
 
     def on_ragged(row: Any) -> str:
-        if row.text.strip(f"{separator} \t\x1a"):
+        if row.text.strip(separator + _PADDING):
             ragged.append(row)
         return "skip"
 
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer((body + "\n").encode()),
-            pyarrow.csv.ReadOptions(column_names=places, use_threads=False, block_size=16 << 20),
+            pyarrow.csv.ReadOptions(
+                column_names=places, use_threads=False, block_size=_BLOCK_BYTES
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, invalid_row_handler=on_ragged
             ),
@@ -119,9 +132,11 @@ def _has_stray_quotes(body: str, columns: Sequence[Any], separator: str) -> bool
 def _swallowing_row(columns: Sequence[Any], separator: str) -> int | None:
     """Return the first row with a cell in which several lines look like rows of the table."""
     mark = re.escape(separator)
-    row = f"[\r\n]+(?:[^{mark}\r\n]*{mark}){{{min(len(columns) - 1, 300)}}}[^{mark}\r\n]*"
-    found = [pc.index(pc.match_substring_regex(cells, row * 2), True).as_py() for cells in columns]
-    return min((place for place in found if place >= 0), default=None)
+    cell = f"[^{mark}\r\n]*"
+    repeats = min(len(columns) - 1, _MAX_REPEATS)
+    row = f"[\r\n]+(?:{cell}{mark}){{{repeats}}}{cell}"
+    places = [pc.index(pc.match_substring_regex(cells, row + row), True) for cells in columns]
+    return min((place.as_py() for place in places if place.as_py() >= 0), default=None)
 
 
 def _line_by_line(body: str, separator: str, width: int) -> list[Any] | None:
@@ -136,7 +151,7 @@ def _line_by_line(body: str, separator: str, width: int) -> list[Any] | None:
                 cells = [_unquoted(cell) for cell in cells]
         if len(cells) == width:
             rows.append(cells)
-        elif line.strip(f"{separator} \t\x1a"):
+        elif line.strip(separator + _PADDING):
             return None
     return [pa.chunked_array([cells], pa.string()) for cells in zip(*rows, strict=True)]
 
@@ -147,6 +162,7 @@ def _unquoted(cell: str) -> str:
 
 
 def read_workbook(file: FileReference) -> ArrowLayer:
+    """Return the table of a workbook's one sheet, or of the sheet that its path names."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -155,15 +171,22 @@ def read_workbook(file: FileReference) -> ArrowLayer:
             # A sheet of one column holds notes, as a table needs a target and an attribute.
             tables = [name for name, sheet in sheets.items() if sheet.width > 1]
             filled = [name for name, sheet in sheets.items() if sheet.height]
-            usual = tables if tables and "layername" not in file.options else filled
-            rows = sheets[choose_layer(file, usual)].to_python()
+            candidates = tables if tables and "layername" not in file.options else filled
+            rows = sheets[choose_layer(file, candidates)].to_python()
     except CalamineError as error:
         raise InputError(f"cannot read {file.name} as a workbook: {error}") from None
-    start = _header_row([list(map(_cell_text, row)) for row in rows[:_HEAD_LINES]], file)
-    columns = [[row[place] for row in rows[start + 1 :]] for place in range(len(rows[start]))]
-    all_text = {n for n, cells in enumerate(columns) if all(isinstance(c, str) for c in cells)}
-    header = list(map(_cell_text, rows[start]))
-    return _layer(file, header, list(map(_sheet_column, columns)), all_text)
+    head = [list(map(_cell_text, row)) for row in rows[:_HEAD_LINES]]
+    start = _header_row(head, file)
+    header = head[start]
+    body = rows[start + 1 :]
+    arrays = []
+    all_text = set()
+    for place in range(len(header)):
+        cells = [row[place] for row in body]
+        arrays.append(_sheet_column(cells))
+        if all(isinstance(cell, str) for cell in cells):
+            all_text.add(place)
+    return _layer(file, header, arrays, all_text)
 
 
 def _cell_text(cell: object) -> str:
@@ -175,14 +198,25 @@ def _sheet_column(cells: Sequence[Any]) -> Any:
     values = [None if cell == "" else cell for cell in cells]
     kinds = {type(value) for value in values if value is not None}
     if kinds and kinds <= {int, float}:
-        whole = all(value is None or (value % 1 == 0 and abs(value) < 2**53) for value in values)
-        return pa.chunked_array([values], pa.float64()).cast(pa.int64() if whole else pa.float64())
+        numbers = pa.chunked_array([values], pa.float64())
+        are_whole = all(_is_whole(value) for value in values if value is not None)
+        return numbers.cast(pa.int64()) if are_whole else numbers
     if kinds == {datetime.date, datetime.datetime}:
         # A cell at midnight comes as a date.
         values = [value and datetime.datetime.fromisoformat(value.isoformat()) for value in values]
     elif len(kinds) != 1 or kinds <= {str, datetime.timedelta}:
         return pa.chunked_array([list(map(_cell_text, cells))], pa.string())
     return pa.chunked_array([values])
+
+
+def _is_whole(number: float) -> bool:
+    return number % 1 == 0 and abs(number) < _MAX_EXACT_FLOAT
+
+
+def _is_filled(array: Any) -> Any:
+    if pa.types.is_string(array.type):
+        return pc.not_equal(pc.utf8_trim_whitespace(array), "")
+    return pc.is_valid(array)
 
 
 def _layer(
@@ -192,12 +226,7 @@ def _layer(
     all_text: Collection[int] = (),
 ) -> ArrowLayer:
     """Return the table without its empty rows and columns. `all_text` are declared as text."""
-    filled = [
-        pc.not_equal(pc.utf8_trim_whitespace(array), "")
-        if pa.types.is_string(array.type)
-        else pc.is_valid(array)
-        for array in arrays
-    ]
+    filled = [_is_filled(array) for array in arrays]
     places = [n for n, name in enumerate(header) if name.strip() or pc.any(filled[n]).as_py()]
     names = [unguarded(header[place].strip()) or f"Unnamed: {place}" for place in places]
     table = pa.table([arrays[place] for place in places], names)

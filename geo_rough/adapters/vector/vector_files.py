@@ -18,6 +18,7 @@ from ...errors import InputError
 from ...paths import FileReference, choose_layer
 from ...spatial.files.containers import without_advice
 from .layers import ArrowLayer, FeatureIds, Geometry, as_wkt
+from .wkb import has_curves
 
 _GEOJSON = (".geojson", ".json")
 _KEYED = (".gpkg", ".gdb", ".sqlite")
@@ -31,7 +32,7 @@ _ISO_TYPES = {
 
 
 def check_plain_path(path: Path) -> None:
-    """pyogrio parses a path as a URL, and would use another file."""
+    """Refuse a path that pyogrio would parse as a URL, and so take for another file."""
     if "!" in str(path) or ";" in path.name:
         raise InputError(
             f"the path of the layer {path.name} has a '!' or ';'; rename it or its folder"
@@ -57,6 +58,7 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def layer_names(path: str, name: str) -> list[str]:
+    """Return the names of the layers at one of GDAL's paths. `name` is for messages."""
     import pyogrio
 
     check_plain_path(Path(path))
@@ -65,6 +67,7 @@ def layer_names(path: str, name: str) -> list[str]:
 
 
 def read_vector(path: str, file: FileReference) -> ArrowLayer:
+    """Return the layer that a reference means, from GDAL's path of it."""
     import pyogrio
 
     check_plain_path(Path(path))
@@ -91,16 +94,15 @@ def read_vector(path: str, file: FileReference) -> ArrowLayer:
         table = _with_iso_dates(table)
     if meta["geometry_type"] is None:
         return ArrowLayer(file.name, table, feature_ids=ids)
-    stored = pa.chunked_array(
-        [getattr(c, "storage", c) for c in table.columns[-1].chunks], pa.binary()
-    )
+    chunks = [getattr(chunk, "storage", chunk) for chunk in table.columns[-1].chunks]
+    stored = pa.chunked_array(chunks, pa.binary())
 
     @functools.cache
     def linear() -> Array:
         wkb: Any = stored.to_numpy()
-        if any(code % 1000 > 7 for code in wkb_types(stored)):
+        if has_curves(stored):
             # pyogrio's plain reader turns curves into lines.
-            wkb = pyogrio.raw.read(path, columns=[], **options)[2]
+            _, _, wkb, _ = pyogrio.raw.read(path, columns=[], **options)
         return shapely.from_wkb(wkb, on_invalid="fix")  # type: ignore[no-any-return]
 
     table = table.remove_column(table.num_columns - 1)
@@ -108,21 +110,27 @@ def read_vector(path: str, file: FileReference) -> ArrowLayer:
 
 
 def _feature_ids(table: Any, *, of_geojson: bool) -> FeatureIds:
-    """GDAL counts GeoJSON's features from 0 where they have no ids. Text ids become a field."""
+    """Return the ids in a table's first column.
+
+    GDAL counts GeoJSON's features from 0 where they have no ids. Text ids become a field.
+    """
     values = table.column(0)
-    counted = np.array_equal(values.to_numpy(), np.arange(len(values)) + (0 if of_geojson else 1))
+    first_id = 0 if of_geojson else 1
+    are_positions = np.array_equal(values.to_numpy(), first_id + np.arange(len(values)))
     if not of_geojson:
         name = table.column_names[0]
-        return FeatureIds(name, values, not counted or name.casefold() != "fid")
+        return FeatureIds(name, values, informative=not are_positions or name.casefold() != "fid")
     if "id" in table.column_names[1:2] and pa.types.is_string(table.column(1).type):
-        return FeatureIds("id", table.column(1), True, of_geojson=True)
-    return FeatureIds("id", values, not counted, of_geojson=True)
+        return FeatureIds("id", table.column(1), informative=True, of_geojson=True)
+    return FeatureIds("id", values, informative=not are_positions, of_geojson=True)
 
 
 def _with_iso_dates(table: Any) -> Any:
     """Return the table with dates for the text that is written back exactly as it was read."""
     for place, field in enumerate(table.schema):
-        for pattern, kind in _ISO_TYPES.items() if pa.types.is_string(field.type) else ():
+        if not pa.types.is_string(field.type):
+            continue
+        for pattern, kind in _ISO_TYPES.items():
             if pc.all(pc.match_substring_regex(table.column(place), f"^{pattern}$")).as_py():
                 with suppress(pa.ArrowInvalid):
                     table = table.set_column(place, field.name, table.column(place).cast(kind))
@@ -130,22 +138,18 @@ def _with_iso_dates(table: Any) -> Any:
     return table
 
 
-def wkb_types(wkb: Any) -> set[int]:
-    """The ISO type codes in an array of WKB, where Z adds 1000 and M 2000."""
-    heads = set(pc.binary_slice(wkb, 0, 5).unique().drop_null().to_pylist())
-    codes = {int.from_bytes(head[1:], "little" if head[0] else "big") for head in heads}
-    return {code % 2**31 + 1000 * (code >> 31) for code in codes}
-
-
 def read_parquet(file: FileReference) -> ArrowLayer:
+    """Return the table of a Parquet file, with the primary geometry of GeoParquet."""
     import geopandas
     import pyarrow.parquet
 
     try:
         table = pyarrow.parquet.read_table(file.path)
-        described = (table.schema.metadata or {}).get(b"geo")
-        shaped = json.loads(described)["columns"] if described else {}
-        frame = geopandas.read_parquet(file.path, columns=list(shaped)) if shaped else None
+        geo_metadata = (table.schema.metadata or {}).get(b"geo")
+        geometry_columns = json.loads(geo_metadata)["columns"] if geo_metadata else {}
+        frame = None
+        if geometry_columns:
+            frame = geopandas.read_parquet(file.path, columns=list(geometry_columns))
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"cannot read {file.name} as Parquet: {error}") from None
     # pandas' own note on the columns would not fit a copy that has more.
@@ -153,11 +157,11 @@ def read_parquet(file: FileReference) -> ArrowLayer:
     if frame is None:
         return ArrowLayer(file.name, table)
     primary = frame.active_geometry_name
-    for name in shaped.keys() - {primary}:
-        table = table.set_column(
-            table.column_names.index(name), name, pa.array(as_wkt(frame[name]))
-        )
-    boxes = shaped[primary].get("covering", {}).get("bbox", {}).get("xmin", [])[:1]
-    table = table.drop_columns([primary, *boxes])
+    for name in geometry_columns.keys() - {primary}:
+        place = table.column_names.index(name)
+        table = table.set_column(place, name, pa.array(as_wkt(frame[name])))
+    # A column of bounding boxes is only an index. It is the first step of the path to their xmin.
+    xmin_path = geometry_columns[primary].get("covering", {}).get("bbox", {}).get("xmin", [])
+    table = table.drop_columns([primary, *xmin_path[:1]])
     crs = frame.crs.to_wkt() if frame.crs else None
     return ArrowLayer(file.name, table, Geometry.of(frame.geometry.to_numpy()), crs)
