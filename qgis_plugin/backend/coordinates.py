@@ -26,11 +26,12 @@ def located(layer: QgisLayer, options: Mapping[str, str]) -> QgisLayer:
     for feature, geometry in zip(layer.features, geometries, strict=True):
         feature.setGeometry(geometry)
     kinds = {geometry.wkbType() for geometry in geometries if not geometry.isNull()}
-    crs = layer.crs or (placing.crs and projections.full_text(projections.parse(placing.crs)))
+    crs = layer.crs
+    if not crs and placing.crs:
+        crs = projections.full_text(projections.parse(placing.crs))
     wkb_type = kinds.pop() if len(kinds) == 1 else Qgis.WkbType.Unknown
-    return replace(
-        layer, source=replace(layer.source, wkb_type=wkb_type, crs=crs), placing=placing.fields
-    )
+    source = replace(layer.source, wkb_type=wkb_type, crs=crs)
+    return replace(layer, source=source, placing=placing.fields)
 
 
 def _geometries(placing: Placing, layer: QgisLayer) -> list[Any]:

@@ -14,7 +14,10 @@ from .layers import crs_text
 
 @dataclass(frozen=True)
 class Datums:
-    """Layers meet as they do on the canvas, which draws each in the project's CRS."""
+    """The chosen transformations, by which layers meet as they do on the canvas.
+
+    The canvas draws each layer in the project's CRS.
+    """
 
     chosen: Any
     hub: str | None = None
@@ -28,15 +31,20 @@ class Datums:
         if not pairs:
             return Datums(chosen)
         project = context.project()
-        if project and project.crs().isValid() and any(project.crs().authid() in p for p in pairs):
-            return Datums(chosen, crs_text(project.crs()))
-        return Datums(chosen, crs_text(QgsCoordinateReferenceSystem(pairs[0][1])))
+        if project and project.crs().isValid():
+            code = project.crs().authid()
+            if any(code in pair for pair in pairs):
+                return Datums(chosen, crs_text(project.crs()))
+        _, first_target = pairs[0]
+        return Datums(chosen, crs_text(QgsCoordinateReferenceSystem(first_target)))
 
     def transformer(self, source: str, target: str) -> PointMap | None:
+        """Return the map from one CRS to another, or None where they are the same."""
         usual = projections.transformer(source, target)
         if usual is None or self.hub is None:
             return usual
-        if direct := self._chosen(source, target):
+        direct = self._chosen(source, target)
+        if direct:
             return direct
         there = self._chosen(source, self.hub)
         onward = self._chosen(self.hub, target)
@@ -55,11 +63,13 @@ class Datums:
         return through_hub
 
     def _chosen(self, source: str, target: str) -> PointMap | None:
-        ends = [_system(text) for text in (source, target)]
-        pipeline = self.chosen.calculateCoordinateOperation(*ends)
+        start = _system(source)
+        end = _system(target)
+        pipeline = self.chosen.calculateCoordinateOperation(start, end)
         if not pipeline:
             return None
-        return projections.operation(pipeline, self.chosen.mustReverseCoordinateOperation(*ends))
+        reverse = self.chosen.mustReverseCoordinateOperation(start, end)
+        return projections.operation(pipeline, reverse)
 
 
 def _system(text: str) -> Any:

@@ -1,4 +1,4 @@
-"""Between QGIS's layers and the paths that a model stores."""
+"""Turning QGIS's layers into the paths that a model stores, and those back into layers."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
@@ -20,6 +20,9 @@ from .rasters import RasterSource
 
 Source: TypeAlias = VectorSource | RasterSource
 
+_BEYOND_A_PATH = ("layerId", "geometryType", "openOptions", "vsiPrefix")
+"""A reference cannot say these parts of a layer's source."""
+
 
 @dataclass
 class Known:
@@ -35,10 +38,16 @@ class Known:
     datums: Datums = field(default_factory=lambda: Datums(None))
 
     def layer(self, layer: Any) -> object:
-        return self.vector(layer) if isinstance(layer, QgsVectorLayer) else self.raster(layer)
+        """Return the reference of a vector or a raster layer."""
+        if isinstance(layer, QgsVectorLayer):
+            return self.vector(layer)
+        return self.raster(layer)
 
     def vector(self, layer: Any, features: Any = None) -> object:
-        """`features` is Processing's view of the layer, with its selection or filter."""
+        """Return the reference of a vector layer.
+
+        `features` is Processing's view of the layer, with its selection or filter.
+        """
         source = VectorSource.of(features or layer, layer.name(), layer)
         if features is None:
             snapshot = QgsVectorLayerFeatureSource(layer)
@@ -52,16 +61,20 @@ class Known:
         return self._reference(layer, source, whole=whole)
 
     def raster(self, layer: Any) -> object:
+        """Return the reference of a raster layer, with the CRS and nodata of its properties."""
         if layer.providerType() != "gdal":
             raise InputError(
                 f"the cells of {layer.name()} are not in a file; export it to a GeoTIFF first"
             )
-        data = layer.dataProvider()
+        provider = layer.dataProvider()
         bands = range(1, layer.bandCount() + 1)
-        ranges = [tuple(map(_ends, data.userNoDataValues(band))) for band in bands]
-        heeded = [data.useSourceNoDataValue(n) or not data.sourceHasNoDataValue(n) for n in bands]
+        ranges = [tuple(map(_ends, provider.userNoDataValues(band))) for band in bands]
+        heeded = [
+            provider.useSourceNoDataValue(band) or not provider.sourceHasNoDataValue(band)
+            for band in bands
+        ]
         overrides = Overrides(
-            crs=crs_text(layer.crs()) if layer.crs() != data.crs() else None,
+            crs=crs_text(layer.crs()) if layer.crs() != provider.crs() else None,
             finds_fill=all(heeded) and not any(ranges),
             blank_ranges=ranges,
             heeds_nodata=heeded,
@@ -72,10 +85,13 @@ class Known:
         # A path can say one more nodata value, and nothing else that the properties can.
         value = ranges[0][0][0] if ranges[0] else None
         is_one_value = all(heeded) and set(ranges) == {((value, value),)}
-        is_stored = all((data.bandScale(n), data.bandOffset(n)) == (1, 0) for n in bands)
+        is_stored = all(
+            provider.bandScale(band) == 1 and provider.bandOffset(band) == 0 for band in bands
+        )
         return self._reference(layer, source, whole=is_one_value and is_stored, nodata=repr(value))
 
     def _reference(self, layer: Any, source: Source, *, whole: bool, **options: str) -> object:
+        """Return the layer's file if the `source` is the `whole` of it, and else the source."""
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         # QGIS leaves a variable's name in the path, as in NETCDF:"climate.nc":rain.
         named = FileReference.parse(str(parts.get("path") or "").partition("|")[0])
@@ -88,22 +104,25 @@ class Known:
         if layer.crs().isValid() and layer.crs() != layer.dataProvider().crs():
             options["crs"] = layer.crs().authid() or str(crs_text(layer.crs()))
         file = FileReference(path.absolute(), options)
-        behind = [each for each in files_behind(path) if each != path.resolve()]
-        self.files += [file, *(FileReference(each, {}) for each in behind)]
-        special = ("layerId", "geometryType", "openOptions", "vsiPrefix")
-        if not whole or any(map(parts.get, special)):
+        self.files.append(file)
+        for companion in files_behind(path):
+            if companion != path.resolve():
+                self.files.append(FileReference(companion, {}))
+        if not whole or any(parts.get(key) for key in _BEYOND_A_PATH):
             return source
         self.sources.setdefault(file.key, source)
         return file
 
 
 def _ends(span: Any) -> tuple[float, float]:
-    """QGIS writes an open end as NaN."""
-    low, high = span.min(), span.max()
-    return -np.inf if np.isnan(low) else low, np.inf if np.isnan(high) else high
+    """Return the ends of a range of nodata. QGIS writes an open end as NaN."""
+    low = -np.inf if np.isnan(span.min()) else span.min()
+    high = np.inf if np.isnan(span.max()) else span.max()
+    return low, high
 
 
 def layer_names(path: str, name: str) -> list[str]:
+    """Return the names of the layers at one of GDAL's paths. `name` is for messages."""
     try:
         with quietly():
             dataset = gdal.OpenEx(path, gdal.OF_VECTOR | gdal.OF_VERBOSE_ERROR)
@@ -120,7 +139,8 @@ def source_in(path: str, file: FileReference, crs: str | None) -> VectorSource:
     layer = QgsVectorLayer(f"{path}|layername={name}", file.name, "ogr", options)
     if not layer.isValid():
         raise InputError(f"QGIS cannot read {file.name}; check that it opens as a layer")
-    if encoding := file.options.get("encoding"):
+    encoding = file.options.get("encoding")
+    if encoding:
         layer.setProviderEncoding(encoding)
     source = VectorSource.of(layer, file.name, layer)
     return replace(source, crs=crs or source.crs)

@@ -17,7 +17,7 @@ for module in (gdal, ogr, osr):
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """GDAL's warnings stay out of QGIS's log. Its errors still raise RuntimeError."""
+    """Keep GDAL's warnings out of QGIS's log. Its errors still raise RuntimeError."""
     gdal.PushErrorHandler("CPLQuietErrorHandler")
     try:
         yield
@@ -26,15 +26,20 @@ def quietly() -> Iterator[None]:
 
 
 def gdal_type(dtype: str) -> int:
+    """Return GDAL's code for one of NumPy's data types."""
     return int(gdal.GetDataTypeByName("Byte" if dtype == "uint8" else dtype))
 
 
 def dtype_of(band: Any) -> str:
+    """Return NumPy's name for a band's data type, or "complex" for any complex one."""
     name = gdal.GetDataTypeName(band.DataType).lower()
-    return "complex" if name.startswith("c") else {"byte": "uint8"}.get(name, name)
+    if name.startswith("c"):
+        return "complex"
+    return "uint8" if name == "byte" else name
 
 
 def read_window(dataset: Any, bands: Sequence[int], window: Window) -> list[Array]:
+    """Return the stored numbers of a window, for bands that have one data type."""
     row, col, height, width = window
     first = dataset.GetRasterBand(bands[0])
     values = np.empty((len(bands), height, width), dtype_of(first))

@@ -46,29 +46,33 @@ def _create(path: Path, grid: Grid, form: RasterFormat) -> Any:
 def write_geotiff(
     path: Path, grid: Grid, form: RasterFormat
 ) -> Iterator[Callable[[Window, Array], None]]:
-    first = path.with_name(f"plain-{path.name}") if form.cloud_optimized else path
+    """Yield the function that writes a window, and check afterwards that the file is whole.
+
+    A cloud-optimized file is first written as a plain one beside it, and then copied.
+    """
+    tiled_path = path.with_name(f"plain-{path.name}") if form.cloud_optimized else path
     # Old GDALs close a file only by dropping it, so nothing else may hold it.
     held: list[Any] = []
-    count = flusher(lambda: held[0].FlushCache())
+    count_bytes = flusher(lambda: held[0].FlushCache())
 
     def write(window: Window, values: Array) -> None:
         row, col, height, width = window
         held[0].WriteRaster(col, row, width, height, np.ascontiguousarray(values).data.cast("B"))
-        count(values.nbytes)
+        count_bytes(values.nbytes)
 
     try:
         with quietly():
-            held.append(_create(first, grid, form))
+            held.append(_create(tiled_path, grid, form))
             try:
                 yield write
                 held[0].FlushCache()
             finally:
                 held.clear()
-            _check_whole(first, grid)
+            _check_whole(tiled_path, grid)
             if form.cloud_optimized:
                 options = _listed(COG_OPTIONS)
-                gdal.Translate(str(path), str(first), format="COG", creationOptions=options)
-                gdal.GetDriverByName("GTiff").Delete(str(first))
+                gdal.Translate(str(path), str(tiled_path), format="COG", creationOptions=options)
+                gdal.GetDriverByName("GTiff").Delete(str(tiled_path))
                 _check_whole(path, grid)
     except RuntimeError as error:
         raise OSError(f"{error}; is the disk full?") from error
@@ -77,4 +81,5 @@ def write_geotiff(
 def _check_whole(path: Path, grid: Grid) -> None:
     dataset = gdal.Open(str(path))
     band = dataset.GetRasterBand(1)
-    check_whole(path, grid, lambda key: band.GetMetadataItem(key, "TIFF"), band.GetBlockSize()[0])
+    block, _ = band.GetBlockSize()
+    check_whole(path, grid, lambda key: band.GetMetadataItem(key, "TIFF"), block)

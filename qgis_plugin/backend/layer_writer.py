@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from osgeo import gdal
@@ -30,23 +30,34 @@ from geo_rough.workflow.table.field_checks import unused_name
 
 from .layers import QgisLayer
 from .shapes import QgisShapes, geometry_of
+from .wkb import POINT_DIMENSION
 
 _BATCH = 5_000
+_FIELD_TYPES = {
+    str: QMetaType.Type.QString,
+    float: QMetaType.Type.Double,
+    int: QMetaType.Type.LongLong,
+    bool: QMetaType.Type.Bool,
+}
+"""A field takes the first of these that any of its values has, so the widest comes first."""
+
+Converter: TypeAlias = Callable[[object], object]
 
 
 def _field(name: str, column: Column) -> tuple[Any, list[Any]]:
-    """Python's own values, as a sink drops a row that holds NumPy's."""
-    column = column.as_categories() if column.values.dtype == np.float32 else column
+    """Return a column's QgsField, and its values as Python's. A sink drops a row with NumPy's."""
+    if column.values.dtype == np.float32:
+        column = column.as_categories()
     if column.categories is None:
-        values, types = column.values.astype(object), {type(column.values.dtype.type().item())}
+        types = {type(column.values.dtype.type().item())}
+        values = column.values.astype(object)
         values[column.missing] = None
     else:
         types = set(map(type, column.categories)) or {str}
-        known = map(spell if str in types else lambda value: value, column.categories)
-        values = np.array([*known, None], object)[column.values]
-    kinds = QMetaType.Type
-    by_width = {str: kinds.QString, float: kinds.Double, int: kinds.LongLong, bool: kinds.Bool}
-    return QgsField(name, next(v for k, v in by_width.items() if k in types)), values.tolist()
+        categories = map(spell, column.categories) if str in types else column.categories
+        values = np.array([*categories, None], object)[column.values]
+    widest = next(kind for kind in _FIELD_TYPES if kind in types)
+    return QgsField(name, _FIELD_TYPES[widest]), values.tolist()
 
 
 def _own_ids(base: object) -> Array | None:
@@ -58,7 +69,7 @@ def _own_ids(base: object) -> Array | None:
 
 
 def _for_csv(value: object, *, as_read: bool) -> object:
-    """Text `as_read` from a table may be guarded already."""
+    """Return a value that no spreadsheet runs. Text `as_read` may be guarded already."""
     if not isinstance(value, str):
         return value
     return as_text(unguarded(value) if as_read else value)
@@ -68,8 +79,40 @@ def _for_sheet(value: object) -> object:
     return re.sub(NOT_IN_XML, " ", value) if isinstance(value, str) else value
 
 
+def _are_points(shapes: QgisShapes) -> bool:
+    if (shapes.dimensions() > POINT_DIMENSION).any():
+        return False
+    vertices, _, _ = shapes.vertices()
+    return len(vertices) <= len(shapes)
+
+
+def _can_be_keys(ids: Column) -> bool:
+    """Return whether ids are whole and rise, as a GeoPackage keeps rows in their keys' order."""
+    if ids.categories is not None or ids.values.dtype.kind != "i" or ids.has_missing:
+        return False
+    return bool(ids.values[0] >= 0 and (np.diff(ids.values) > 0).all())
+
+
+def _check_row_count(path: Path, layer_name: str, count: int) -> None:
+    # SQLite rolls back when the disk is full, which leaves a sound file with too few rows.
+    package = gdal.OpenEx(str(path), gdal.OF_VECTOR)
+    written = package.GetLayerByName(layer_name)
+    if written is None or written.GetFeatureCount() != count:
+        raise OSError("the file came out incomplete; is the disk full?")
+
+
 class Extended:
-    """A layer, bare shapes or nothing, with more fields."""
+    """The rows to write: a layer, bare shapes or nothing, with more fields.
+
+    Parameters
+    ----------
+    base : QgisLayer, QgisShapes or None
+    columns : mapping of str to Column
+        The fields to add.
+    crs : str or None
+        That of bare shapes. A layer has its own.
+    progress : Progress
+    """
 
     def __init__(
         self, base: object, columns: Mapping[str, Column], crs: str | None, progress: Progress
@@ -77,14 +120,15 @@ class Extended:
         self._base = base
         self._progress = progress
         self._values: list[list[Any]] = []
-        self.fields, self.wkb_type = QgsFields(), Qgis.WkbType.NoGeometry
+        self.fields = QgsFields()
+        self.wkb_type = Qgis.WkbType.NoGeometry
         if isinstance(base, QgisLayer):
-            self.wkb_type, crs = base.source.wkb_type, base.crs
+            self.wkb_type = base.source.wkb_type
+            crs = base.crs
             for place in base.places.values():
                 self.fields.append(base.source.fields[place])
         elif isinstance(base, QgisShapes):
-            points = (base.dimensions() <= 0).all() and len(base.vertices()[0]) <= len(base)
-            self.wkb_type = Qgis.WkbType.Point if points else Qgis.WkbType.Unknown
+            self.wkb_type = Qgis.WkbType.Point if _are_points(base) else Qgis.WkbType.Unknown
         self.crs = QgsCoordinateReferenceSystem.fromWkt(crs or "")
         self._crs_text = crs
         self._ids = _own_ids(base)
@@ -102,31 +146,27 @@ class Extended:
         return len(self._values[0])
 
     def _mixes_types(self) -> bool:
-        """QGIS gives a layer of any geometry the type of its first feature."""
+        """Return whether a feature differs from the layer's geometry type.
+
+        QGIS gives a layer of any geometry the type of its first feature.
+        """
         features = self._base.features if isinstance(self._base, QgisLayer) else ()
         types = {feature.geometry().wkbType() for feature in self._progress.watch(features)}
         return bool(types - {self.wkb_type, Qgis.WkbType.Unknown})
 
-    def _key(self) -> str | None:
-        base = self._base
-        if not isinstance(base, QgisLayer):
-            return None
-        return next(
-            (name for name in base.fields if name.casefold() == base.source.key.casefold()), None
-        )
-
     def key_options(self) -> list[str]:
-        """A GeoPackage takes a field called fid as its key, and then drops rows that repeat it."""
-        names = self.fields.names()
-        if isinstance(self._base, QgisLayer) and (key := self._key()):
-            ids = self._base.column(key)
-            whole = ids.categories is None and ids.values.dtype.kind == "i" and not ids.has_missing
-            # Rows are kept in the order of their keys.
-            if whole and ids.values[0] >= 0 and (np.diff(ids.values) > 0).all():
-                return [f"FID={key}"]
-        return [f"FID={unused_name('fid', names)}"]
+        """Return the layer options that choose a GeoPackage's key.
 
-    def _features(self, convert: Callable[[object], object] | None) -> Iterator[Any]:
+        Left alone, it takes a field called fid as its key, and then drops rows that repeat it.
+        """
+        base = self._base
+        if isinstance(base, QgisLayer):
+            keys = [name for name in base.fields if name.casefold() == base.source.key.casefold()]
+            if keys and _can_be_keys(base.column(keys[0])):
+                return [f"FID={keys[0]}"]
+        return [f"FID={unused_name('fid', self.fields.names())}"]
+
+    def _features(self, convert: Converter | None) -> Iterator[Any]:
         base = self._base
         places = list(base.places.values()) if isinstance(base, QgisLayer) else []
         for row, added in enumerate(zip(*self._values, strict=True)):
@@ -135,7 +175,8 @@ class Extended:
                 own = feature.attributes()
                 values = own if len(own) == len(places) else [own[place] for place in places]
             else:
-                feature, values = QgsFeature(), []
+                feature = QgsFeature()
+                values = []
                 if isinstance(base, QgisShapes) and base.wkb[row]:
                     feature.setGeometry(geometry_of(base.wkb[row]))
             values.extend(added)
@@ -144,8 +185,8 @@ class Extended:
             feature.setAttributes(values)
             yield feature
 
-    def fill(self, sink: Any, convert: Callable[[object], object] | None = None) -> None:
-        """`convert` makes a value fit the sink's format."""
+    def fill(self, sink: Any, convert: Converter | None = None) -> None:
+        """Add the rows to a sink. `convert` makes a value fit the sink's format."""
         features = self._progress.watch(self._features(convert), "Writing", len(self))
         while batch := list(islice(features, _BATCH)):
             if not sink.addFeatures(batch, sink.Flag.FastInsert):
@@ -154,32 +195,39 @@ class Extended:
             raise OSError(sink.lastError())
 
     def write(self, path: Path, layer_name: str) -> None:
+        """Write the rows to a file, in the format that its suffix says."""
+        driver = DRIVERS[path.suffix.lower()]
         options = QgsVectorFileWriter.SaveVectorOptions()
-        options.driverName = driver = DRIVERS[path.suffix.lower()]
-        options.layerName, options.fileEncoding = layer_name, "UTF-8"
-        chosen = [f"{key}={value}" for key, value in driver_options(driver, self._crs_text).items()]
-        convert: Callable[[object], object] | None = None
+        options.driverName = driver
+        options.layerName = layer_name
+        options.fileEncoding = "UTF-8"
+        layer_options = [
+            f"{key}={value}" for key, value in driver_options(driver, self._crs_text).items()
+        ]
+        convert: Converter | None = None
         base = self._base if isinstance(self._base, QgisLayer) else None
-        fields, wkb_type = QgsFields(self.fields), self.wkb_type
+        fields = QgsFields(self.fields)
+        wkb_type = self.wkb_type
         if driver in ("GPKG", "FlatGeobuf") and self._mixes_types():
             wkb_type = Qgis.WkbType.Unknown
         if driver == "GPKG":
-            chosen += [*self.key_options(), f"GEOMETRY_NAME={unused_name('geom', fields.names())}"]
+            layer_options += self.key_options()
+            layer_options.append(f"GEOMETRY_NAME={unused_name('geom', fields.names())}")
         elif driver == "GeoJSON" and self._ids is not None:
-            chosen.append("ID_FIELD=id")
+            layer_options.append("ID_FIELD=id")
         elif driver == "CSV":
-            chosen.append("STRING_QUOTING=IF_NEEDED")
+            layer_options.append("STRING_QUOTING=IF_NEEDED")
             if base and base.placing:
                 wkb_type = Qgis.WkbType.NoGeometry
             else:
-                chosen.append("GEOMETRY=AS_WKT")
+                layer_options.append("GEOMETRY=AS_WKT")
             convert = partial(_for_csv, as_read=bool(base and not base.typed))
             for place, name in enumerate(fields.names()):
                 fields.rename(place, as_text(name))
         elif driver == "XLSX":
             wkb_type = Qgis.WkbType.NoGeometry
             convert = _for_sheet
-        options.layerOptions = chosen
+        options.layerOptions = layer_options
         context = QgsCoordinateTransformContext()
         writer = QgsVectorFileWriter.create(str(path), fields, wkb_type, self.crs, context, options)
         try:
@@ -189,9 +237,5 @@ class Extended:
         finally:
             # Only this closes the file, and a traceback would keep the writer alive.
             sip.delete(writer)
-        # SQLite rolls back when the disk is full, which leaves a sound file with too few rows.
         if driver == "GPKG":
-            package = gdal.OpenEx(str(path), gdal.OF_VECTOR)
-            written = package.GetLayerByName(layer_name)
-            if written is None or written.GetFeatureCount() != len(self):
-                raise OSError("the file came out incomplete; is the disk full?")
+            _check_row_count(path, layer_name, len(self))

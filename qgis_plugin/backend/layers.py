@@ -19,15 +19,17 @@ from geo_rough.progress import Progress
 from geo_rough.spatial.files.text_fields import TextFields
 
 from .shapes import QgisShapes
-from .wkb import objects
+from .wkb import is_flat, objects
 
 _PLAIN = (int, float, str, bool)
 _UNTYPED = ("csv", "xlsx", "ods", "delimited text file")
+_ARC_STEP_DEGREES = 2
+"""This is half of GDAL's step, as its arcs start and end with a short one."""
 
 
 @dataclass(frozen=True)
 class VectorSource:
-    """Made on QGIS's main thread. It can then be read from any other."""
+    """A vector layer's features and facts. Made on QGIS's main thread, it serves any other."""
 
     name: str
     features: Callable[[], Any]
@@ -43,47 +45,53 @@ class VectorSource:
 
     @staticmethod
     def of(source: Any, name: str, layer: Any) -> VectorSource:
-        """`source` is the layer, or Processing's view of it."""
+        """Describe a layer. `source` is the layer itself, or Processing's view of it."""
         storage = layer.storageType().casefold()
         keys = [layer.fields()[place].name() for place in layer.primaryKeyAttributes()]
         is_whole = source.featureCount() == layer.featureCount() and not layer.isModified()
-        # Invalid geometry is repaired for measuring, so Processing must not refuse it.
-        skip = [Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks]
-        flags = skip if isinstance(source, QgsProcessingFeatureSource) else []
+        flags = []
+        if isinstance(source, QgsProcessingFeatureSource):
+            # Invalid geometry is repaired for measuring, so Processing must not refuse it.
+            flags.append(Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks)
         return VectorSource(
-            name,
-            lambda: source.getFeatures(QgsFeatureRequest(), *flags),
-            source.fields(),
-            source.wkbType(),
-            crs_text(source.sourceCrs()),
-            source.featureCount(),
-            storage not in _UNTYPED,
-            keys[0] if len(keys) == 1 else "fid",
-            storage == "geojson" and is_whole,
+            name=name,
+            features=lambda: source.getFeatures(QgsFeatureRequest(), *flags),
+            fields=source.fields(),
+            wkb_type=source.wkbType(),
+            crs=crs_text(source.sourceCrs()),
+            count=source.featureCount(),
+            typed=storage not in _UNTYPED,
+            key=keys[0] if len(keys) == 1 else "fid",
+            has_own_ids=storage == "geojson" and is_whole,
         )
 
 
 def crs_text(crs: Any) -> str | None:
+    """Return the WKT of one of QGIS's CRSs, or None if it is not valid."""
     return str(crs.toWkt(Qgis.CrsWktVariant.Preferred)) if crs.isValid() else None
 
 
 def python_value(value: Any) -> Category | None:
-    """As the library reads it. NULL is a QVariant on Qt 5."""
+    """Return one of Qt's values as the library reads it. NULL is a QVariant on Qt 5."""
     if value is None or isinstance(value, QVariant):
         return None
     if isinstance(value, QDate | QDateTime | QTime) and not value.isValid():
         return None
     if isinstance(value, QDateTime):
-        zoned = value.timeSpec() != Qt.TimeSpec.LocalTime
-        moment = (value.toUTC() if zoned else value).toPyDateTime()
-        return str(moment.replace(tzinfo=UTC) if zoned else moment)
-    if isinstance(value, QDate | QTime):
-        return str(value.toPyDate() if isinstance(value, QDate) else value.toPyTime())
+        if value.timeSpec() == Qt.TimeSpec.LocalTime:
+            return str(value.toPyDateTime())
+        return str(value.toUTC().toPyDateTime().replace(tzinfo=UTC))
+    if isinstance(value, QDate):
+        return str(value.toPyDate())
+    if isinstance(value, QTime):
+        return str(value.toPyTime())
     return str(value)
 
 
 @dataclass(eq=False)
 class QgisLayer:
+    """The engine's `Layer`, with its features in memory."""
+
     source: VectorSource
     features: Array
     places: dict[str, int]
@@ -93,20 +101,23 @@ class QgisLayer:
     placing: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        self.name, self.crs, self.typed = self.source.name, self.source.crs, self.source.typed
+        self.name = self.source.name
+        self.crs = self.source.crs
+        self.typed = self.source.typed
         self.fields: Sequence[str] = list(self.places)
         self.has_geometry: bool = self.source.wkb_type != Qgis.WkbType.NoGeometry
         self._columns: dict[str, Column] = {}
         self.texts = None if self.typed else self._text_fields()
 
     def _text_fields(self) -> TextFields:
-        """A CSV file that is dragged into QGIS has only text fields."""
+        """Return the reader of text fields. A CSV file that is dragged into QGIS has only those."""
         kinds = {name: self.source.fields[place].type() for name, place in self.places.items()}
         texts = [name for name, kind in kinds.items() if kind == QMetaType.Type.QString]
         return TextFields(self.name, texts, cache(self._cells), self.decimal)
 
     @staticmethod
     def read(source: VectorSource, progress: Progress, decimal: str | None = None) -> QgisLayer:
+        """Read every feature of a source. `decimal` is the decimal mark of its text fields."""
         features = progress.watch(source.features(), f"Reading {source.name}", source.count)
         places = {name: place for place, name in enumerate(source.fields.names())}
         return QgisLayer(source, objects(list(features)), places, progress, decimal)
@@ -115,10 +126,12 @@ class QgisLayer:
         return len(self.features)
 
     def for_copy(self, without: Sequence[str], quantities: Sequence[str]) -> QgisLayer:
-        """A copy's fields have the types that QGIS shows for the layer."""
-        return replace(self, places={k: v for k, v in self.places.items() if k not in without})
+        """Return the layer to write, less some fields. The rest keep the types that QGIS shows."""
+        places = {name: place for name, place in self.places.items() if name not in without}
+        return replace(self, places=places)
 
     def outlines(self, rows: Array) -> QgisLayer:
+        """Return some features with their untouched geometry, and no fields."""
         source = replace(self.source, has_own_ids=False)
         return replace(self, source=source, features=self.features[rows], places={}, placing=())
 
@@ -134,6 +147,7 @@ class QgisLayer:
         return Cells(list(positions), np.array(codes, np.intp))
 
     def column(self, field: str) -> Column:
+        """Return a field's values. One with no declared type is typed by its cells."""
         if field not in self._columns:
             if self.texts and field in self.texts.fields:
                 self._columns[field] = self.texts.column(field)
@@ -142,6 +156,7 @@ class QgisLayer:
         return self._columns[field]
 
     def text(self, field: str) -> Column:
+        """Return a field like `column`, but as it was typed if it has no declared type."""
         if self.texts and field in self.texts.fields:
             return self.texts.text(field)
         return self.column(field)
@@ -152,17 +167,18 @@ class QgisLayer:
         return QgisShapes(objects(list(wkb)), self.progress).finite()
 
     def shapes(self) -> QgisShapes | None:
+        """Return the geometry flattened for measuring, or None for a table."""
         return self._shapes if self.has_geometry else None
 
 
 def _flat(geometry: Any) -> bytes | None:
+    """Return a geometry's WKB in 2D with curves as lines, or None if it is empty."""
     if geometry.isEmpty():
         return None
     wkb: bytes = geometry.asWkb().data()
-    if wkb[1] < 7 and not wkb[2] and not wkb[4]:
+    if is_flat(wkb):
         return wkb
-    # Half of GDAL's step, as its arcs start and end with a short one.
-    shape = geometry.constGet().segmentize(np.radians(2))
+    shape = geometry.constGet().segmentize(np.radians(_ARC_STEP_DEGREES))
     shape.dropZValue()
     shape.dropMValue()
     if QgsWkbTypes.flatType(shape.wkbType()) == Qgis.WkbType.Triangle:

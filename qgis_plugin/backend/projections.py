@@ -15,6 +15,7 @@ from .gdal_calls import quietly
 
 
 def parse(text: str) -> Any:
+    """Return the SpatialReference of a CRS's text, with longitude before latitude."""
     crs = osr.SpatialReference()
     try:
         with quietly():
@@ -26,10 +27,12 @@ def parse(text: str) -> Any:
 
 
 def full_text(crs: Any) -> str:
+    """Return the WKT of a SpatialReference."""
     return str(crs.ExportToWkt(["FORMAT=WKT2_2019"]))
 
 
 def transformer(source: str, target: str) -> PointMap | None:
+    """Return PROJ's usual map from one CRS to another, or None where they are the same."""
     start = parse(source)
     end = parse(target)
     if start.IsSame(end, ["IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES"]):
@@ -76,7 +79,10 @@ def _point_map(transformation: Any) -> PointMap:
 
 
 def _moved(transformation: Any, points: list[list[float]]) -> list[tuple[float, ...]]:
-    """One point that PROJ cannot map raises for all, so the others are tried in halves."""
+    """Return the points transformed, and infinite where they cannot be.
+
+    One point that PROJ cannot map raises for all, so the others are tried in halves.
+    """
     try:
         return list(transformation.TransformPoints(points))
     except RuntimeError:
@@ -87,16 +93,21 @@ def _moved(transformation: Any, points: list[list[float]]) -> list[tuple[float, 
 
 
 def local_unit(text: str) -> float | None:
+    """Return the metres per unit of a CRS that is not tied to the earth, or else None."""
     crs = parse(text)
     return float(crs.GetLinearUnits()) if crs.IsLocal() else None
 
 
 def full_turn(text: str) -> float | None:
+    """Return the units of longitude around the earth, or None if the CRS has none."""
     crs = parse(text)
-    return round(math.tau / float(crs.GetAngularUnits()), 6) if crs.IsGeographic() else None
+    if not crs.IsGeographic():
+        return None
+    return round(math.tau / float(crs.GetAngularUnits()), 6)
 
 
 def height_unit(text: str) -> float | None:
+    """Return the metres per unit of height in a CRS, or None if it does not say."""
     crs = parse(text)
     if crs.IsCompound():
         return float(crs.GetTargetLinearUnits("VERT_CS"))
