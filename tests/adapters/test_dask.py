@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from geo_rough.core.column import Column
 from geo_rough.spatial.surfaces.zonal import Surface
 from geo_rough.workflow.classify import mosaic
 
-from ..makers import CRS, SAMPLES, command, halves, plots, read, write_raster
+from ..makers import CRS, SAMPLES, SOUTH, WEST, command, halves, plots, read, write_raster
 
 IMAGERY = SAMPLES / "imagery.tif"
 ENDS = ("", "_cf", "_region")
@@ -105,6 +106,17 @@ def test_a_lazy_array_equals_the_file(client, model):
     assert computed["class"].attrs["legend"][3] == "forest"
     with pytest.raises(gr.InputError, match="x and y coordinates"):
         gr.classify(model, array.chunk().data, keep="river")
+
+
+def test_workers_are_not_sent_the_array_that_a_model_was_fitted_on(client):
+    training = halves()
+    middles = np.arange(20) * 10 + 5
+    coords = {"y": SOUTH + 200 - middles, "x": WEST + middles}
+    array = xarray.DataArray(read("scene.tif"), coords, ("y", "x"), attrs={"crs": CRS})
+    # A lock cannot be pickled.
+    model = gr.fit(training, "cover", [gr.Raster(array.assign_attrs(lock=threading.Lock()))])
+    classes = gr.classify(model, array.chunk(7))["class"].compute(scheduler=client)
+    assert classes.values.tolist() == [[2] * 10 + [1] * 10] * 20
 
 
 @dataclass(frozen=True)

@@ -143,6 +143,7 @@ class _BandAttributes:
     count: int
 
     def band(self) -> ArrayBand:
+        """Return the layer as a band, with its name, unit, nodata and scale."""
         layer = self.layer
         if layer.dtype.kind == "b":
             # The result of a comparison keeps the scale and nodata of what was compared.
