@@ -120,7 +120,11 @@ class QgisLayer:
         """Read every feature of a source. `decimal` is the decimal mark of its text fields."""
         features = progress.watch(source.features(), f"Reading {source.name}", source.count)
         places = {name: place for place, name in enumerate(source.fields.names())}
-        return QgisLayer(source, objects(list(features)), places, progress, decimal)
+        in_memory = objects(list(features))
+        # Letting go of QGIS's layer closes its file now, and on this thread. The garbage
+        # collector would do that on any thread, or after QGIS has ended.
+        source = replace(source, features=in_memory.tolist)
+        return QgisLayer(source, in_memory, places, progress, decimal)
 
     def __len__(self) -> int:
         return len(self.features)
