@@ -11,6 +11,7 @@ from ...core.classes import Classes
 from ...core.column import Category, spell
 from ...core.rough.approximations import check_beta
 from ...core.rules.rule import (
+    FORMAT_1_REACH,
     MAX_ORDERED_CLASSES,
     MAX_RULES,
     CategoryScale,
@@ -86,7 +87,7 @@ class _Stored:
     grid: Grid | None = None
     labels: _StoredLabels | None = None
     decider: Decider = "first"
-    reach: float = RuleSet.reach
+    reach: float = FORMAT_1_REACH
 
 
 def attribute_from(data: object, where: str) -> Attribute:

@@ -11,7 +11,7 @@ from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.predict.first_match import REGIONS
 from geo_rough.core.rules.rule import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
 
-from ..tables import landscape, matches
+from ..tables import landscape, matches, parse
 
 
 def results(rules, columns, **options):
@@ -84,6 +84,13 @@ def test_unseen_and_missing_values_have_bins_of_their_own():
     assert bins.tolist() == [soil.known_bins - 1, soil.unseen_bin, soil.missing_bin]
     bins = quantity.bins(Column(np.array([99, np.nan])))
     assert bins.tolist() == [quantity.known_bins - 1, quantity.missing_bin]
+
+
+def test_each_kind_of_rules_has_its_documented_reach():
+    table = landscape(0, 200)
+    assert induce(table)[1].reach == 0.04
+    assert induce(table, Settings(method="lem2"))[1].reach == 0.02
+    assert parse("IF road < 5 THEN town").reach == 0.02
 
 
 def test_partial_matching_can_be_turned_off():
