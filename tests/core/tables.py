@@ -48,7 +48,8 @@ def positive_size(table, names, beta=0.0):
 
 
 def brute_reducts(table, beta=0.0):
-    names, whole = table.attributes, positive_size(table, table.attributes, beta)
+    names = table.attributes
+    whole = positive_size(table, table.attributes, beta)
     subsets = [set(s) for size in range(len(names) + 1) for s in combinations(names, size)]
     keeping = [s for s in subsets if positive_size(table, s, beta) == whole]
     return sorted(sorted(s) for s in keeping if not any(other < s for other in keeping))
@@ -73,7 +74,8 @@ def matches(rule, table):
 def landscape(seed, rows=600, noise=0.08):
     """Three classes from two quantities and a category, with gaps and wrong labels."""
     random = np.random.RandomState(seed)
-    ndvi, road = random.rand(rows).astype(np.float32), random.randint(0, 2000, rows)
+    ndvi = random.rand(rows).astype(np.float32)
+    road = random.randint(0, 2000, rows)
     soil = random.choice(["clay", "loam", "peat", "sand"], rows)
     label = np.where(
         ndvi > 0.6,

@@ -1,4 +1,4 @@
-"""Which classes of two legends are the same, and which band files of two scenes."""
+"""Which classes of two legends are the same."""
 
 import pytest
 

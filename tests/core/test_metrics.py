@@ -1,3 +1,5 @@
+"""Accuracy measures, against published numbers and their definitions."""
+
 import numpy as np
 import pytest
 
@@ -9,19 +11,21 @@ HECTARES = np.array([200_000, 150_000, 3_200_000, 6_450_000, 0]) * 0.09
 
 
 def test_the_published_example_of_area_estimates():
-    found = area_adjusted(Confusion(np.pad(SAMPLE.T, ((0, 0), (0, 1)))), HECTARES)
+    estimate = area_adjusted(Confusion(np.pad(SAMPLE.T, ((0, 0), (0, 1)))), HECTARES)
     areas = [[21_158, 6_158], [11_686, 3_756], [285_770, 15_510], [581_386, 16_282]]
-    np.testing.assert_allclose(found.areas, areas, atol=0.5)
-    np.testing.assert_allclose(found.overall, [0.95, 0.02], atol=0.005)
+    np.testing.assert_allclose(estimate.areas, areas, atol=0.5)
+    np.testing.assert_allclose(estimate.overall, [0.95, 0.02], atol=0.005)
     users = [[0.88, 0.07], [0.73, 0.10], [0.93, 0.04], [0.96, 0.02]]
-    np.testing.assert_allclose(found.users, users, atol=0.005)
+    np.testing.assert_allclose(estimate.users, users, atol=0.005)
 
 
 @pytest.mark.parametrize("j", range(4))
 def test_producers_accuracy_follows_equation_7(j):
-    cells, units = HECTARES[:4], SAMPLE.sum(axis=1)
+    cells = HECTARES[:4]
+    units = SAMPLE.sum(axis=1)
     shares = SAMPLE / units[:, None]
-    total, user = cells @ shares[:, j], shares[j, j]
+    total = cells @ shares[:, j]
+    user = shares[j, j]
     producer = cells[j] * user / total
     own = cells[j] ** 2 * (1 - producer) ** 2 * user * (1 - user) / (units[j] - 1)
     others = sum(
@@ -29,14 +33,15 @@ def test_producers_accuracy_follows_equation_7(j):
         for i in {0, 1, 2, 3} - {j}
     )
     margin = 1.96 * (own + producer**2 * others) ** 0.5 / total
-    found = area_adjusted(Confusion(np.pad(SAMPLE.T, ((0, 0), (0, 1)))), HECTARES)
-    np.testing.assert_allclose(found.producers[j], [producer, margin])
+    estimate = area_adjusted(Confusion(np.pad(SAMPLE.T, ((0, 0), (0, 1)))), HECTARES)
+    np.testing.assert_allclose(estimate.producers[j], [producer, margin])
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_auc_is_the_chance_that_an_event_scores_higher(seed):
     random = np.random.RandomState(seed)
-    event, scores = random.rand(60) < 0.4, random.randint(0, 8, 60)
+    event = random.rand(60) < 0.4
+    scores = random.randint(0, 8, 60)
     gaps = scores[event][:, None] - scores[~event]
     assert auc(event, scores) == pytest.approx((gaps > 0).mean() + (gaps == 0).mean() / 2)
 

@@ -14,14 +14,12 @@ def narrowed(function):
     @functools.wraps(function)
     def call(*arguments, **options):
         result = function(*arguments, **options)
-        given = (*arguments, *options.values())
-        named = any(isinstance(each, type | np.dtype) for each in given)
-        wide = any(getattr(each, "dtype", None) == np.int64 for each in given)
-        return (
-            result.astype(np.int32)
-            if result.dtype == np.int64 and not named and not wide
-            else result
-        )
+        passed = (*arguments, *options.values())
+        named = any(isinstance(value, type | np.dtype) for value in passed)
+        wide = any(getattr(value, "dtype", None) == np.int64 for value in passed)
+        if result.dtype == np.int64 and not named and not wide:
+            return result.astype(np.int32)
+        return result
 
     return call
 
@@ -40,9 +38,9 @@ def test_all_reducts_are_the_same(seed, monkeypatch):
         decision = Column(values[0], (0, 1, 2))
         return KnowledgeTable(columns, decision, np.ones(40, np.int64)).reducts()
 
-    wanted = reducts()
+    expected = reducts()
     imitate_windows(monkeypatch)
-    assert reducts() == wanted
+    assert reducts() == expected
 
 
 def test_codes_can_be_shifted(monkeypatch):

@@ -1,3 +1,5 @@
+"""Cuts, bins, and the methods that choose them."""
+
 from itertools import combinations
 
 import numpy as np
@@ -51,10 +53,8 @@ def test_bins_close_on_the_right_in_every_type(dtype):
 
 @pytest.mark.parametrize("dtype", ["uint8", "int8", "int16", "uint16"])
 def test_a_large_tile_is_binned_as_a_small_one_is(dtype):
-    values, cuts = (
-        np.random.RandomState(0).randint(-40_000, 40_000, 300_000).astype(dtype),
-        [-90.5, 3, 200, 9000],
-    )
+    values = np.random.RandomState(0).randint(-40_000, 40_000, 300_000).astype(dtype)
+    cuts = [-90.5, 3, 200, 9000]
     assert (bin_numbers(Column(values), cuts) == np.searchsorted(cuts, values.astype(float))).all()
 
 
@@ -91,8 +91,8 @@ def test_natural_breaks_have_the_least_sum_of_squares(seed):
     def spread(splits):
         return sum(part.var() * len(part) for part in np.split(values, splits))
 
-    found = np.searchsorted(values, breaks("natural_breaks", 4, values), "right")
-    assert spread(found) == pytest.approx(min(map(spread, combinations(range(1, 14), 3))))
+    splits = np.searchsorted(values, breaks("natural_breaks", 4, values), "right")
+    assert spread(splits) == pytest.approx(min(map(spread, combinations(range(1, 14), 3))))
 
 
 def test_natural_breaks_find_clusters_among_many_values():
@@ -114,7 +114,8 @@ def test_entropy_cuts_where_the_class_changes_and_not_in_noise():
 @pytest.mark.parametrize("seed", range(8))
 def test_the_first_discernibility_cut_parts_the_most_pairs(seed):
     random = np.random.RandomState(seed)
-    values, labels = random.randint(0, 12, 40), random.randint(0, 3, 40)
+    values = random.randint(0, 12, 40)
+    labels = random.randint(0, 3, 40)
 
     def parted(cut):
         return (labels[values <= cut, None] != labels[values > cut]).sum()
@@ -151,4 +152,5 @@ def test_bins_that_make_no_sense(options, message):
 def test_tables_of_about_one_row_a_bin(rows):
     values = np.arange(rows) * 0.37
     cuts = candidate_cuts(Column(values))
-    assert values[0] <= cuts[0] < values[5] and values[-5] < cuts[-1] < values[-1]
+    assert values[0] <= cuts[0] < values[5]
+    assert values[-5] < cuts[-1] < values[-1]

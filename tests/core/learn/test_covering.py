@@ -1,3 +1,5 @@
+"""The default learner, on tables whose true rules are known."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -28,8 +30,10 @@ def test_every_rule_can_be_recounted(seed):
     table = replace(landscape(seed), counts=np.random.RandomState(seed).randint(1, 4, 600))
     reduct, rules = induce(table)
     for rule in rules:
-        matched, own = matches(rule, table), table.outcomes() == rule.concludes[0]
-        both, tested = table.counts[matched & own].sum(), [c.attribute for c in rule.conditions]
+        matched = matches(rule, table)
+        own = table.outcomes() == rule.concludes[0]
+        both = table.counts[matched & own].sum()
+        tested = [c.attribute for c in rule.conditions]
         assert rule.support == both
         assert rule.cf == both / table.counts[matched].sum()
         assert rule.coverage == both / table.counts[own].sum()
@@ -47,7 +51,8 @@ def test_the_same_table_gives_the_same_rules():
 
 
 def test_random_columns_stay_out_of_the_reduct():
-    table, random = landscape(0, 3000), np.random.RandomState(9)
+    table = landscape(0, 3000)
+    random = np.random.RandomState(9)
     noise = {f"real{n}": Column(random.rand(3000)) for n in range(10)}
     noise |= {f"code{n}": Column.of(random.randint(0, n, 3000).tolist()) for n in (2, 3, 8, 40)}
     assert induce(replace(table, columns=noise | dict(table.columns)))[0] == [
@@ -75,7 +80,8 @@ def test_a_table_with_no_positive_region_still_gives_possible_rules():
 
 
 def test_a_wide_margin_is_preferred_to_a_hairline():
-    random, label = np.random.RandomState(0), np.arange(1000) % 2
+    random = np.random.RandomState(0)
+    label = np.arange(1000) % 2
     table = table_of(
         label, hair=label + random.rand(1000) * 0.999, wide=label * 3 + random.rand(1000)
     )
@@ -92,7 +98,7 @@ def test_a_sharp_threshold_is_found_exactly():
     }
 
 
-def test_a_large_table_is_studied_in_part_but_counted_whole(monkeypatch):
+def test_a_large_table_is_sampled_but_counted_whole(monkeypatch):
     monkeypatch.setattr(sampling, "_MAX_ROWS", 500)
     x = np.random.RandomState(0).rand(20_000)
     table = table_of(np.digitize(x, [0.5, 0.999]), x=x)
@@ -145,8 +151,9 @@ def test_constant_attributes_give_an_error():
 
 def test_thousands_of_categories_are_sorted_into_their_classes():
     random = np.random.RandomState(0)
-    codes, height = random.randint(0, 1500, 40_000), random.rand(40_000)
+    codes = random.randint(0, 1500, 40_000)
+    height = random.rand(40_000)
     table = table_of((codes + (height > 0.6)) % 3, unit=codes.tolist(), height=height)
     classifier = Classifier(induce(table.take(np.arange(30_000)))[1])
-    found = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
-    assert (found == table.outcomes())[30_000:].mean() > 0.95
+    predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
+    assert (predicted == table.outcomes())[30_000:].mean() > 0.95

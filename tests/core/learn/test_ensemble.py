@@ -26,13 +26,15 @@ def slanted(seed, rows, rare=0.0):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_class_has_most_votes_and_its_best_rule_decides(seed):
-    rules, fresh = induce(landscape(seed), Settings(ensemble=True, members=6))[1], landscape(99)
+    rules = induce(landscape(seed), Settings(ensemble=True, members=6))[1]
+    fresh = landscape(99)
     holding = np.array([matches(rule, fresh) for rule in rules])
     named, weights = np.array([(rule.named, rule.votes) for rule in rules]).T
     votes = np.array([weights[named == code] @ holding[named == code] for code in range(3)])
     first = (holding & (named[:, None] == votes.argmax(axis=0))).argmax(axis=0)
     classifier = Classifier(rules)
-    outcome, outcomes = classifier(classifier.bins(fresh.columns)), classifier.outcomes
+    outcome = classifier(classifier.bins(fresh.columns))
+    outcomes = classifier.outcomes
     matched = holding.any(axis=0)
     assert ((outcomes.region[outcome] < PARTIAL) == matched).all()
     assert (outcomes.rule[outcome] == first + 1)[matched].all()
@@ -40,11 +42,10 @@ def test_the_class_has_most_votes_and_its_best_rule_decides(seed):
 
 
 def test_an_ensemble_follows_a_slanted_edge_better():
-    train, test = slanted(0, 500), slanted(1, 4000)
-    single, voted = (
-        np.mean(predicted(induce(train, Settings(ensemble=each))[1], test) == test.outcomes())
-        for each in (False, True)
-    )
+    train = slanted(0, 500)
+    test = slanted(1, 4000)
+    single = np.mean(predicted(induce(train)[1], test) == test.outcomes())
+    voted = np.mean(predicted(induce(train, Settings(ensemble=True))[1], test) == test.outcomes())
     assert voted > single + 0.01
 
 
@@ -56,28 +57,27 @@ def test_members_use_different_reducts():
 
 
 def test_balancing_finds_more_of_a_rare_class():
-    train, test = slanted(0, 3000, 3.8), slanted(1, 20_000, 3.8)
-    plain, balanced = (
-        predicted(induce(train, Settings(balance=each))[1], test)[test.outcomes() == 1].mean()
-        for each in (False, True)
-    )
+    train = slanted(0, 3000, 3.8)
+    test = slanted(1, 20_000, 3.8)
+    rare = test.outcomes() == 1
+    plain = predicted(induce(train)[1], test)[rare].mean()
+    balanced = predicted(induce(train, Settings(balance=True))[1], test)[rare].mean()
     assert balanced > plain + 0.05
 
 
-@pytest.mark.parametrize(("most", "accuracy"), [(3, 0.7), (5, 0.85), (12, 0.9)])
-def test_at_most_so_many_rules_with_one_for_each_class(most, accuracy):
-    rules, test = (
-        induce(landscape(0, 3000, 0.2), Settings(max_rules=most))[1],
-        landscape(1, noise=0),
-    )
-    assert len(rules) <= most
+@pytest.mark.parametrize(("max_rules", "accuracy"), [(3, 0.7), (5, 0.85), (12, 0.9)])
+def test_at_most_so_many_rules_with_one_for_each_class(max_rules, accuracy):
+    rules = induce(landscape(0, 3000, 0.2), Settings(max_rules=max_rules))[1]
+    test = landscape(1, noise=0)
+    assert len(rules) <= max_rules
     assert {rule.named for rule in rules} == {0, 1, 2}
     assert np.mean(predicted(rules, test) == test.outcomes()) > accuracy
 
 
 @pytest.mark.parametrize("ensemble", [False, True])
 def test_a_score_ranks_better_than_the_class(ensemble):
-    rules, test = induce(slanted(0, 500), Settings(ensemble=ensemble))[1], slanted(1, 3000)
+    rules = induce(slanted(0, 500), Settings(ensemble=ensemble))[1]
+    test = slanted(1, 3000)
     classifier = Classifier(rules)
     scores, others = (classifier.scorer(code)(classifier.bins(test.columns)) for code in (1, 0))
     event = test.outcomes() == 1

@@ -1,3 +1,5 @@
+"""The textbook rule methods, on a published table and against their definitions."""
+
 from itertools import combinations
 
 import numpy as np
@@ -58,7 +60,7 @@ def test_value_reducts_follow_their_definition(seed):
     table = random_table(seed)
     weights = dict(zip("abcde", (3, 1, 2, 5, 4), strict=True))
     steps = seven_steps(table, weights)
-    for row, found in enumerate(steps.rows):
+    for row, value_reducts in enumerate(steps.rows):
         own = {name: steps.consistent.columns[name].to_list()[row] for name in steps.reduct}
         label = steps.consistent.outcomes()[row]
 
@@ -69,10 +71,10 @@ def test_value_reducts_follow_their_definition(seed):
         known = [name for name in own if own[name] is not None]
         holding = [set(s) for size in range(6) for s in combinations(known, size) if implies(s)]
         least = [s for s in holding if not any(other < s for other in holding)]
-        assert sorted(map(sorted, found.reducts)) == sorted(map(sorted, least))
-        assert set(found.core) == (set.intersection(*least) if least else set())
+        assert sorted(map(sorted, value_reducts.reducts)) == sorted(map(sorted, least))
+        assert set(value_reducts.core) == (set.intersection(*least) if least else set())
         sums = [sum(map(weights.get, names)) for names in least]
-        assert sum(map(weights.get, found.chosen)) == max(sums, default=0)
+        assert sum(map(weights.get, value_reducts.chosen)) == max(sums, default=0)
 
 
 @SEEDS
@@ -85,11 +87,11 @@ def test_counts_are_plain_and_consistent_rows_keep_their_class(seed, method):
         counts = np.bincount(table.outcomes()[met], table.counts[met], len(table.classes))
         assert rule.counts == tuple(counts)
     classifier = Classifier(rules)
-    found = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
+    predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
     whole = ~np.any([column.missing for column in table.columns.values()], axis=0)
     for code, label in enumerate(table.classes):
         sure = table.approximate(label).lower
-        assert (found[sure[whole[sure]]] == code).all()
+        assert (predicted[sure[whole[sure]]] == code).all()
 
 
 @SEEDS

@@ -1,3 +1,5 @@
+"""The dominance-based approach, against its definitions worked out pair by pair."""
+
 from dataclasses import replace
 from itertools import combinations
 
@@ -44,12 +46,14 @@ def dominates(table, names):
 
 
 def lower(table, cones, union, beta):
-    agreeing, sizes = (cones & union) @ table.counts, cones @ table.counts
+    agreeing = (cones & union) @ table.counts
+    sizes = cones @ table.counts
     return union & (agreeing >= (1 - beta) * sizes - 1e-9)
 
 
 def quality(table, names):
-    over, classes = dominates(table, names), table.outcomes()
+    over = dominates(table, names)
+    classes = table.outcomes()
     sure = [
         lower(table, over.T, classes >= t, 0) | lower(table, over, classes < t, 0)
         for t in (1, 2, 3)
@@ -61,38 +65,42 @@ def quality(table, names):
 @pytest.mark.parametrize("seed", range(12))
 def test_unions_follow_the_definitions(seed, beta):
     table = rated(seed)
-    over, classes = dominates(table, table.attributes), table.outcomes()
-    found = Dominance(table, SIDES, beta)
-    assert len(found.unions) == 6
-    for union in found.unions:
+    over = dominates(table, table.attributes)
+    classes = table.outcomes()
+    dominance = Dominance(table, SIDES, beta)
+    assert len(dominance.unions) == 6
+    for union in dominance.unions:
         upward = union.side == "at least"
         members = classes >= union.label if upward else classes <= union.label
         own, other = (over.T, over) if upward else (over, over.T)
         assert union.lower.tolist() == np.flatnonzero(lower(table, own, members, beta)).tolist()
         assert union.upper.tolist() == np.flatnonzero(~lower(table, other, ~members, beta)).tolist()
     breaking = over & (classes[:, None] < classes)
-    assert found.violations.tolist() == ((breaking | breaking.T) @ table.counts).tolist()
+    assert dominance.violations.tolist() == ((breaking | breaking.T) @ table.counts).tolist()
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_quality_and_reducts_follow_the_definitions(seed):
     table = rated(seed, 14, noise=0.5)
-    names, found = table.attributes, Dominance(table, SIDES)
+    names = table.attributes
+    dominance = Dominance(table, SIDES)
     whole = quality(table, names)
     subsets = [set(s) for size in range(5) for s in combinations(names, size)]
     keeping = [s for s in subsets if quality(table, s) == whole]
     reducts = sorted(sorted(s) for s in keeping if not any(other < s for other in keeping))
-    assert found.quality == whole
-    assert sorted(map(sorted, found.reducts())) == reducts
-    assert sorted(found.reduct()) in reducts
+    assert dominance.quality == whole
+    assert sorted(map(sorted, dominance.reducts())) == reducts
+    assert sorted(dominance.reduct()) in reducts
 
 
 @pytest.mark.parametrize("beta", [0.0, 0.1])
 @pytest.mark.parametrize("seed", range(8))
 def test_improving_a_criterion_never_lowers_the_class(seed, beta):
     rules = induce(rated(seed, 300, 30), Settings(beta=beta, max_rules=25, **CRITERIA))[1]
-    classifier, fresh = Classifier(rules), rated(seed + 100, 1500, 30).columns
-    before, outcomes = classifier(classifier.bins(fresh)), classifier.outcomes
+    classifier = Classifier(rules)
+    fresh = rated(seed + 100, 1500, 30).columns
+    before = classifier(classifier.bins(fresh))
+    outcomes = classifier.outcomes
     assert (outcomes.region[before] == PARTIAL).any()
     for name, side in SIDES.items():
         step = side * np.random.RandomState(seed).randint(1, 12, 1500)
@@ -105,9 +113,11 @@ def test_improving_a_criterion_never_lowers_the_class(seed, beta):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_bounds_and_measures_come_from_the_matching_rules(seed):
-    table, fresh = rated(seed, 300, 30), rated(seed + 50, 500, 30)
+    table = rated(seed, 300, 30)
+    fresh = rated(seed + 50, 500, 30)
     rules = induce(table, Settings(beta=0.1, **CRITERIA))[1]
-    low, high = np.zeros(500, int), np.full(500, 3)
+    low = np.zeros(500, int)
+    high = np.full(500, 3)
     for rule, certain in zip(rules, rules.certain_flags, strict=True):
         held = matches(rule, table)
         right = np.isin(table.outcomes(), rule.concludes)
@@ -116,7 +126,8 @@ def test_bounds_and_measures_come_from_the_matching_rules(seed):
         low[held] = np.maximum(low[held], min(rule.concludes))
         high[held] = np.minimum(high[held], max(rule.concludes))
     classifier = Classifier(rules)
-    outcome, outcomes = classifier(classifier.bins(fresh.columns)), classifier.outcomes
+    outcome = classifier(classifier.bins(fresh.columns))
+    outcomes = classifier.outcomes
     given = outcomes.classes[outcome] >= 0
     assert given.mean() > 0.9
     assert (outcomes.lower[outcome] == low)[given].all()
@@ -129,8 +140,8 @@ def test_a_criterion_of_text_needs_its_order():
         induce(table, Settings(gain=("soil",)))
     rules = induce(table, Settings(gain=("soil=thin,fair,deep",)))[1]
     classifier = Classifier(rules)
-    found = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
-    assert found.tolist() == [0, 0, 1, 1, 2, 2]
+    predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
+    assert predicted.tolist() == [0, 0, 1, 1, 2, 2]
     with pytest.raises(InputError, match="both a gain and a cost"):
         induce(rated(0), replace(Settings(gain=("a",)), cost=("a",)))
 
@@ -144,3 +155,11 @@ def test_a_criterion_puts_its_categories_in_order():
     assert ordered.columns["soil"].to_list() == ["thin", "fair", "deep"]
     with pytest.raises(InputError, match="must name each of these once"):
         with_criteria(table, gain=[Criterion("soil", ("thin", "deep"))], cost=[])
+
+
+def test_a_union_prints_in_one_line():
+    table = table_of([1, 2, 1, 2], a=np.array([1, 2, 3, 4]))
+    assert [repr(union) for union in Dominance(table, {"a": GAIN}).unions] == [
+        "Union(at least 2: lower=[3], boundary=[1, 2], accuracy=0.333)",
+        "Union(at most 1: lower=[0], boundary=[1, 2], accuracy=0.333)",
+    ]

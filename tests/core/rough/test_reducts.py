@@ -1,7 +1,9 @@
+"""Approximations and reducts, on published tables and against brute force."""
+
 import numpy as np
 import pytest
 
-from geo_rough.core.rough import greedy_reduct as reducts
+from geo_rough.core.rough import greedy_reduct
 from geo_rough.errors import InputError
 
 from ..tables import blocks, brute_reducts, positive_size, random_table, table_of
@@ -21,8 +23,11 @@ def names(table, rows):
 )
 def test_ziarko_example_3_2(beta, lower, boundary, negative):
     table = blocks((2, 3), (1, 2), (0, 4), (1, 1), (3, 1), (2, 0))
-    found = table.approximate("yes", beta=beta)
-    assert [names(table, rows) for rows in (found.lower, found.boundary, found.negative)] == [
+    approximation = table.approximate("yes", beta=beta)
+    assert [
+        names(table, rows)
+        for rows in (approximation.lower, approximation.boundary, approximation.negative)
+    ] == [
         lower,
         boundary,
         negative,
@@ -30,10 +35,10 @@ def test_ziarko_example_3_2(beta, lower, boundary, negative):
 
 
 def test_the_edge_of_beta_is_exact():
-    found = blocks((7, 3), (3, 7)).approximate("yes", beta=0.3)
-    assert found.lower.tolist() == found.upper.tolist() == [0, 1]
-    assert found.membership.tolist() == [0.7, 0.7, 0.3, 0.3]
-    assert found.accuracy == 1
+    approximation = blocks((7, 3), (3, 7)).approximate("yes", beta=0.3)
+    assert approximation.lower.tolist() == approximation.upper.tolist() == [0, 1]
+    assert approximation.membership.tolist() == [0.7, 0.7, 0.3, 0.3]
+    assert approximation.accuracy == 1
 
 
 def test_accuracy_is_undefined_without_an_upper_approximation():
@@ -101,14 +106,15 @@ def test_the_lightest_attribute_is_kept_only_if_it_is_in_the_core(seed):
 
 
 def test_a_reduct_ranked_on_a_sample_is_still_exact(monkeypatch):
-    monkeypatch.setattr(reducts, "_SCORED_ROWS", 300)
+    monkeypatch.setattr(greedy_reduct, "_SCORED_ROWS", 300)
     random = np.random.RandomState(0)
     values = random.randint(0, 3, (9, 2000))
     label = (values[0] + values[4] + (random.rand(2000) < 0.002)) % 3
     table = table_of(label, **dict(zip("abcdefghi", values, strict=True)))
-    found, whole = table.reduct(), positive_size(table, table.attributes)
-    assert positive_size(table, found) == whole
-    assert all(positive_size(table, set(found) - {name}) < whole for name in found)
+    reduct = table.reduct()
+    whole = positive_size(table, table.attributes)
+    assert positive_size(table, reduct) == whole
+    assert all(positive_size(table, set(reduct) - {name}) < whole for name in reduct)
 
 
 def test_granules_of_more_attributes_than_fit_one_number():

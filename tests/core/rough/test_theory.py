@@ -6,8 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from geo_rough.core.rough import all_reducts, beta_reducts, budget
-from geo_rough.core.rough import bitsets as subsets
+from geo_rough.core.rough import all_reducts, beta_reducts, bitsets, budget
 from geo_rough.core.rough.approximations import majority_included, relative_error
 from geo_rough.core.rough.table import combined
 from geo_rough.errors import CancelledError, LimitError
@@ -23,30 +22,35 @@ def test_ziarko_example_3_1():
     whole = {1, 2, 3, 8}
     errors = [relative_error(part, whole) for part in ({1, 2, 3, 4}, {1, 2, 5}, {1, 6, 7}, set())]
     assert errors == [Fraction(1, 4), Fraction(1, 3), Fraction(2, 3), 0]
-    assert majority_included({1, 2, 3, 4}, whole, 0.25) and majority_included(
-        {1, 2, 5}, whole, 1 / 3
-    )
+    assert majority_included({1, 2, 3, 4}, whole, 0.25)
+    assert majority_included({1, 2, 5}, whole, 1 / 3)
     assert not majority_included({1, 2, 5}, whole, 0.33)
     assert not majority_included({1, 6, 7}, whole, 0.5)
 
 
 def test_ziarko_example_3_2_is_absolutely_rough():
-    found = blocks((2, 3), (1, 2), (0, 4), (1, 1), (3, 1), (2, 0)).approximate("yes")
-    assert found.threshold is None and found.absolute_boundary.tolist() == [5, 6]
+    approximation = blocks((2, 3), (1, 2), (0, 4), (1, 1), (3, 1), (2, 0)).approximate("yes")
+    assert approximation.threshold is None
+    assert approximation.absolute_boundary.tolist() == [5, 6]
 
 
 def test_ziarko_example_3_3():
-    found = blocks((2, 3), (1, 2), (0, 4), (3, 1), (2, 0)).approximate("yes")
-    assert 1 - found.membership[[0, 2, 4, 5, 7]] == pytest.approx([0.6, 2 / 3, 1, 0.25, 0])
-    assert found.threshold == Fraction(2, 5)
+    approximation = blocks((2, 3), (1, 2), (0, 4), (3, 1), (2, 0)).approximate("yes")
+    assert 1 - approximation.membership[[0, 2, 4, 5, 7]] == pytest.approx([0.6, 2 / 3, 1, 0.25, 0])
+    assert approximation.threshold == Fraction(2, 5)
 
 
 def test_the_education_example():
     education = ["high school", "high school", "elementary", "university", "doctorate"]
-    found = table_of(["no", "yes", "no", "yes", "yes"], education=education).approximate("yes")
-    regions = [rows.tolist() for rows in (found.lower, found.boundary, found.negative)]
-    assert (regions, found.kind) == ([[3, 4], [0, 1], [2]], "roughly definable")
-    assert (found.accuracy, found.quality) == (1 / 2, 2 / 3)
+    approximation = table_of(["no", "yes", "no", "yes", "yes"], education=education).approximate(
+        "yes"
+    )
+    regions = [
+        rows.tolist()
+        for rows in (approximation.lower, approximation.boundary, approximation.negative)
+    ]
+    assert (regions, approximation.kind) == ([[3, 4], [0, 1], [2]], "roughly definable")
+    assert (approximation.accuracy, approximation.quality) == (1 / 2, 2 / 3)
 
 
 def test_five_objects_have_nine_partitions():
@@ -55,7 +59,8 @@ def test_five_objects_have_nine_partitions():
     chosen = (names for size in range(6) for names in combinations("abcde", size))
     assert len({str(table.partition(names)) for names in chosen}) == 9
     assert table.partition("a") == [[0, 4], [1, 2, 3]]
-    assert table.dispensable() == list("abcd") and table.independent(["b", "e"])
+    assert table.dispensable() == list("abcd")
+    assert table.independent(["b", "e"])
 
 
 @pytest.mark.parametrize(
@@ -74,9 +79,15 @@ def test_the_kinds_of_set(rows, kind):
 
 
 def regions(table, inside, beta):
-    found = table.approximate(attributes=["a", "b"], rows=inside, beta=beta)
+    approximation = table.approximate(attributes=["a", "b"], rows=inside, beta=beta)
     return [
-        set(rows.tolist()) for rows in (found.lower, found.upper, found.boundary, found.negative)
+        set(rows.tolist())
+        for rows in (
+            approximation.lower,
+            approximation.upper,
+            approximation.boundary,
+            approximation.negative,
+        )
     ]
 
 
@@ -87,14 +98,12 @@ def some_set(table, seed):
 @SEEDS
 def test_regions_follow_their_definition(seed):
     table = random_table(seed)
-    inside, keys = some_set(table, seed), table.granules(["a", "b"])
-    errors = [
-        1
-        - Fraction(
-            int(table.counts[(keys == k) & inside].sum()), int(table.counts[keys == k].sum())
-        )
-        for k in keys
-    ]
+    inside = some_set(table, seed)
+    keys = table.granules(["a", "b"])
+    errors = []
+    for key in keys:
+        size = int(table.counts[keys == key].sum())
+        errors.append(1 - Fraction(int(table.counts[(keys == key) & inside].sum()), size))
     for beta in BETAS:
         limit = Fraction(str(beta))
         lower, upper, *_ = regions(table, inside, beta)
@@ -105,21 +114,28 @@ def test_regions_follow_their_definition(seed):
 @SEEDS
 def test_ziarkos_propositions(seed):
     table = random_table(seed)
-    x, y, everything = some_set(table, seed), some_set(table, seed + 99), set(range(len(table)))
-    limit, pawlak = regions(table, x, 0.5), regions(table, x, 0)
-    found = table.approximate(attributes=["a", "b"], rows=x)
-    assert limit[2] == set(found.absolute_boundary.tolist())
+    x = some_set(table, seed)
+    y = some_set(table, seed + 99)
+    everything = set(range(len(table)))
+    limit = regions(table, x, 0.5)
+    pawlak = regions(table, x, 0)
+    approximation = table.approximate(attributes=["a", "b"], rows=x)
+    assert limit[2] == set(approximation.absolute_boundary.tolist())
     for beta in BETAS:
         lower, upper, boundary, negative = regions(table, x, beta)
-        other, union, both = (regions(table, each, beta) for each in (y, x | y, x & y))
+        other, union, both = (regions(table, rows, beta) for rows in (y, x | y, x & y))
         assert regions(table, ~x, beta)[:2] == [negative, everything - lower]  # 3.3, 4.1 (7, 8)
-        assert pawlak[0] <= lower <= limit[0] and limit[1] <= upper <= pawlak[1]  # 3.5, 3.7
+        assert pawlak[0] <= lower <= limit[0]  # 3.5, 3.7
+        assert limit[1] <= upper <= pawlak[1]  # 3.5, 3.7
         assert limit[2] <= boundary <= pawlak[2]
         assert (not boundary) == (
-            found.threshold is not None and Fraction(str(beta)) >= found.threshold
+            approximation.threshold is not None and Fraction(str(beta)) >= approximation.threshold
         )  # 3.8-3.11
-        assert lower <= upper and lower | other[0] <= union[0] and upper | other[1] <= union[1]
-        assert both[0] <= lower & other[0] and both[1] <= upper & other[1]  # 4.1 (1b, 3-6)
+        assert lower <= upper
+        assert lower | other[0] <= union[0]
+        assert upper | other[1] <= union[1]
+        assert both[0] <= lower & other[0]  # 4.1 (1b, 3-6)
+        assert both[1] <= upper & other[1]  # 4.1 (1b, 3-6)
         weights = [
             int(table.counts[sorted(rows)].sum())
             for rows in (lower, lower & set(np.flatnonzero(x)))
@@ -131,7 +147,8 @@ def test_ziarkos_propositions(seed):
 @SEEDS
 def test_the_curve_gives_gamma_at_every_beta(seed):
     table = random_table(seed).select(["a", "b"])
-    curve, total = table.dependency_curve(), table.counts.sum()
+    curve = table.dependency_curve()
+    total = table.counts.sum()
     for beta in [*(step for step, _ in curve), *map(Fraction, ("0.07", "0.21", "0.499"))]:
         gamma = [gamma for step, gamma in curve if step <= beta][-1]
         assert gamma == pytest.approx(positive_size(table, "ab", beta) / total)
@@ -154,7 +171,7 @@ def wider_table(seed):
 def test_all_reducts_when_rows_are_split_before_pairs_are_listed(seed, lattice, monkeypatch):
     monkeypatch.setattr(all_reducts, "_FEW_PAIRS", 0)
     monkeypatch.setattr(all_reducts, "_PAIRS_PER_ROW", 1)
-    monkeypatch.setattr(subsets, "MAX_IN_LATTICE", lattice)
+    monkeypatch.setattr(bitsets, "MAX_IN_LATTICE", lattice)
     table = wider_table(seed)
     assert sorted(table.reducts()) == brute_reducts(table)
     partition = table.partition()
@@ -164,8 +181,8 @@ def test_all_reducts_when_rows_are_split_before_pairs_are_listed(seed, lattice, 
         for names in combinations("abcdefgh", size)
         if table.partition(names) == partition
     ]
-    wanted = sorted(sorted(s) for s in keeping if not any(other < s for other in keeping))
-    assert sorted(table.without_decision().reducts()) == wanted
+    expected = sorted(sorted(s) for s in keeping if not any(other < s for other in keeping))
+    assert sorted(table.without_decision().reducts()) == expected
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -189,7 +206,8 @@ def test_the_best_reduct_by_each_measure(seed, beta):
     }
     for by, measure in measures.items():
         best = table.best_reduct(by, values, beta=beta)
-        assert best in reducts and measure(best) == min(map(measure, reducts))
+        assert best in reducts
+        assert measure(best) == min(map(measure, reducts))
     assert table.core(beta=beta) == sorted(set("abcde").intersection(*reducts))
 
 
@@ -221,3 +239,13 @@ def test_the_search_ends_whole_or_not_at_all(monkeypatch):
     monkeypatch.setattr(budget, "MAX_STEPS", 100)
     with pytest.raises(LimitError, match="limit of 100 steps"):
         table.reducts()
+
+
+def test_a_large_approximation_prints_in_one_line():
+    values = np.arange(3000) // 2
+    table = table_of(np.arange(3000) < 1001, a=values)
+    assert repr(table.approximate(True)) == (
+        "Approximation(roughly definable: lower=<1,000 rows>, boundary=[1000, 1001], "
+        "negative=<1,998 rows>, accuracy=0.998)"
+    )
+    assert repr(table.approximate(rows=[])).endswith("accuracy=None)")
