@@ -6,6 +6,6 @@ from typing import Any, TypeAlias
 from ..spatial.backend import Backend
 
 Builder: TypeAlias = Callable[[Backend], Callable[[Any], Any]]
-"""Makes the tile function where it is to run. It must survive being sent there."""
+"""A builder makes the tile function where it is to run. It must survive being sent there."""
 Spread: TypeAlias = Callable[[Builder, Sequence[Any]], Iterable[Any]]
-"""Gives the function's result for each item, in order."""
+"""A spread takes a builder and items, and gives the function's result for each, in order."""

@@ -32,11 +32,15 @@ from ..spreading import Spread
 from ..table.globs import matching_files
 from .fingerprints import fingerprint
 from .request import Classification
-from .result import Result, Tally
+from .result import Result
+from .tally import Tally
 from .tiler import Tiler, portable
 
 BLOCK = 4096
+"""The side of a block, in cells. Each block has its own files, and a record that it is finished."""
+
 _MOSAIC = "mosaic.vrt"
+_RECORD_START = b'{"job": "'
 
 
 def _block_path(folder: Path, block: Window) -> Path:
@@ -44,78 +48,113 @@ def _block_path(folder: Path, block: Window) -> Path:
 
 
 class _BlockWriter:
-    """A block's record is written last, and says which job made it."""
+    """Classifies and writes a block. Its record is written last, and says which job made it."""
 
     def __init__(
-        self, backend: Backend, model: Model, job: Classification, folder: Path, mark: str
+        self, backend: Backend, model: Model, request: Classification, folder: Path, digest: str
     ) -> None:
         self._backend = backend
         # The job has built the same function, and has shown its warnings.
         with silenced():
-            self._tiler = Tiler(backend, model, job)
+            self._tiler = Tiler(backend, model, request)
         self._folder = folder
-        self._mark = mark
-        self._cog = job.cog
-        self._tile = (job.tile_size, job.tile_size) if job.tile_size else TILE
+        self._digest = digest
+        self._cog = request.cog
+        self._tile_shape = (request.tile_size, request.tile_size) if request.tile_size else TILE
 
     def __call__(self, block: Window) -> Tally:
         tiler = self._tiler
         tally = Tally()
         target = _block_path(self._folder, block)
-        windows = list(block.tiles(*self._tile))
-        styles = {content: tiler.styles[content] for content in tiler.contents}
+        record = target.with_suffix(".json")
+        windows = list(block.tiles(*self._tile_shape))
 
         def arrays(window: Window) -> list[Array]:
-            tiled = tiler(window)
-            tally.add(tiled.tally)
-            return [tiled.arrays[content] for content in styles]
+            tile = tiler(window)
+            tally.add(tile.tally)
+            return [tile.arrays[content] for content in tiler.contents]
 
-        target.with_suffix(".json").unlink(missing_ok=True)
-        own = [window.moved(-block.row, -block.col) for window in windows]
-        grid = tiler.cells.grid.part(block)
-        tiles = map(arrays, windows)
-        write_checked_maps(self._backend, grid, target, styles, own, tiles, SILENT, cog=self._cog)
-        counts = {
-            key: [np.flatnonzero(v).tolist(), v[v > 0].tolist(), len(v)]
-            for key, v in tally.counts.items()
-        }
-        write_text(target.with_suffix(".json"), json.dumps({"job": self._mark, "counts": counts}))
+        record.unlink(missing_ok=True)
+        write_checked_maps(
+            self._backend,
+            tiler.cells.grid.part(block),
+            target,
+            tiler.written_styles,
+            [window.moved(-block.row, -block.col) for window in windows],
+            map(arrays, windows),
+            SILENT,
+            cog=self._cog,
+        )
+        write_text(record, _record_text(self._digest, tally))
         return tally
 
 
+def _record_text(digest: str, tally: Tally) -> str:
+    """Return a block's record. It lists only the counts that are not zero, as most are."""
+    sparse_counts = {}
+    for key, counts in tally.counts.items():
+        places = np.flatnonzero(counts)
+        sparse_counts[key] = [places.tolist(), counts[places].tolist(), len(counts)]
+    return json.dumps({"job": digest, "counts": sparse_counts})
+
+
 def _is_record(path: Path) -> bool:
-    return path.is_file() and path.read_bytes().startswith(b'{"job": "')
+    return path.is_file() and path.read_bytes().startswith(_RECORD_START)
 
 
-def _finished(target: Path, mark: str, contents: Sequence[str]) -> Tally | None:
+def _finished_tally(target: Path, digest: str, contents: Sequence[str]) -> Tally | None:
+    """Return a block's tally if the same job has finished it, and all its rasters are there."""
     record_path = target.with_suffix(".json")
-    if not _is_record(record_path) or not all(
-        map(content_of, map_paths(target, contents).values())
-    ):
+    if not _is_record(record_path):
+        return None
+    if not all(content_of(path) for path in map_paths(target, contents).values()):
         return None
     record = json.loads(record_path.read_text("utf-8"))
-    counts = {
-        key: np.bincount(np.array(places, np.intp), values, size)
-        for key, (places, values, size) in record["counts"].items()
-    }
-    return Tally(counts) if record["job"] == mark else None
+    if record["job"] != digest:
+        return None
+    tally = Tally()
+    for key, (places, counts, size) in record["counts"].items():
+        tally.counts[key] = np.bincount(np.array(places, np.intp), counts, size)
+    return tally
 
 
 def _tiles_of(rasters: Sequence[object]) -> Tiles:
-    found = [matching_files(absolute(each)) for each in rasters]
-    if not found or not all(found):
+    matches = [matching_files(absolute(raster)) for raster in rasters]
+    if not matches or not all(matches):
         raise InputError("a mosaic is made of raster files; give their paths, or a glob")
-    files = {file.key: file for files in found for file in files}
-    return Tiles(tuple(files[key] for key in sorted(files)))
+    by_key = {file.key: file for files in matches for file in files}
+    return Tiles(tuple(by_key[key] for key in sorted(by_key)))
+
+
+def _source_names(model: Model, source: str | None) -> Sequence[str]:
+    """Return the names of the model's sources that the mosaic stands for."""
+    if source:
+        return [source]
+    if not model.rasters:
+        return ["mosaic"]
+    if not model.only_raster:
+        raise InputError(
+            f"say which of the model's rasters the mosaic stands for: {listing(model.rasters)}"
+        )
+    return model.only_raster
+
+
+def _covered_blocks(scene: object, whole: Window, cell_size: float | None) -> list[Window]:
+    """Return the blocks of the map's grid that some raster of the scene reaches."""
+    blocks = list(whole.tiles(BLOCK, BLOCK))
+    # The rasters' places are in their own cells, which a cell size replaces.
+    if cell_size or not isinstance(scene, TiledRaster):
+        return blocks
+    return [block for block in blocks if any(block.clipped(place) for place in scene.places)]
 
 
 def _check_places(backend: Backend, folder: Path, blocks: Sequence[Window], tiler: Tiler) -> None:
     """Refuse to write over anything but the files of an earlier mosaic."""
-    inputs = backend.inputs()
-    near = [file for file in inputs if folder in file.path.resolve().parents]
-    for target in (folder / _MOSAIC, *(_block_path(folder, block) for block in blocks)):
+    inputs_in_folder = [file for file in backend.inputs() if folder in file.path.resolve().parents]
+    block_paths = [_block_path(folder, block) for block in blocks]
+    for target in (folder / _MOSAIC, *block_paths):
         for content, path in map_paths(target, tiler.contents).items():
-            check_output(path, (), near)
+            check_output(path, (), inputs_in_folder)
             check_ours(path, mark_of(content, is_main=path == target))
         record = target.with_suffix(".json")
         if target.suffix == ".tif" and record.exists() and not _is_record(record):
@@ -123,7 +162,7 @@ def _check_places(backend: Backend, folder: Path, blocks: Sequence[Window], tile
 
 
 def _remove_earlier(backend: Backend, folder: Path) -> None:
-    """An earlier mosaic must not show a mixture of two jobs."""
+    """Remove an earlier mosaic's virtual rasters, which would show a mixture of two jobs."""
     main = folder / _MOSAIC
     files = stale_companions(main, [], backend.inputs())
     if content_of(main) and not is_among(main, backend.inputs()):
@@ -137,12 +176,12 @@ def mosaic_job(
     backend: Backend,
     model: Model,
     rasters: Sequence[object],
-    job: Classification,
+    request: Classification,
     source: str | None = None,
     progress: Progress = SILENT,
     spread: Spread | None = None,
 ) -> Result:
-    """Classify rasters as one scene, into the job's output folder.
+    """Classify rasters as one scene, into the request's output folder.
 
     Run again, it does only what is left.
 
@@ -153,60 +192,60 @@ def mosaic_job(
     source : str, optional
         Which of the model's rasters they stand for, if it has several.
     """
-    if job.grid is not None:
+    if request.grid is not None:
         raise InputError(f"a mosaic has the grid of its rasters; leave out {option_name('grid')}")
-    names = [source] if source else model.only_raster if model.rasters else ["mosaic"]
-    if not names:
-        raise InputError(
-            f"say which of the model's rasters the mosaic stands for: {listing(model.rasters)}"
-        )
-    folder = FileReference.parse(str(job.output)).path.resolve()
+    source_names = _source_names(model, source)
+    folder = FileReference.parse(str(request.output)).path.resolve()
     tiles = _tiles_of(rasters)
-    sources = {**job.rebinding.sources, **dict.fromkeys(names, tiles)}
-    job = replace(job, rebinding=replace(job.rebinding, sources=sources), grid=tiles, output=None)
+    sources = {**request.rebinding.sources, **dict.fromkeys(source_names, tiles)}
+    rebinding = replace(request.rebinding, sources=sources)
+    request = replace(request, rebinding=rebinding, grid=tiles, output=None)
+
     progress.report("Placing rasters", 0.0)
-    tiler = Tiler(backend, model, job)
-    model, job = portable(model, job, tiler)
+    tiler = Tiler(backend, model, request)
+    model, request = portable(model, request, tiler)
     scene = backend.open(tiles, "the mosaic")
-    whole = tiler.cells.grid.window
-    # The tiles' places are in their own cells, which a cell size replaces.
-    covered = scene.places if isinstance(scene, TiledRaster) and not job.cell_size else [whole]
-    everywhere = whole.tiles(BLOCK, BLOCK)
-    blocks = [block for block in everywhere if any(block.clipped(each) for each in covered)]
+    blocks = _covered_blocks(scene, tiler.cells.grid.window, request.cell_size)
     _check_places(backend, folder, blocks, tiler)
-    mark = fingerprint(backend, model, job, tiler.bound)
+
+    digest = fingerprint(backend, model, request, tiler.binding)
     tally = Tally()
-    left = []
+    unfinished = []
     for block in blocks:
-        if done := _finished(_block_path(folder, block), mark, tiler.contents):
-            tally.add(done)
+        block_tally = _finished_tally(_block_path(folder, block), digest, tiler.contents)
+        if block_tally is None:
+            unfinished.append(block)
         else:
-            left.append(block)
-    if left:
+            tally.add(block_tally)
+    if unfinished:
         _remove_earlier(backend, folder)
-    if len(left) < len(blocks):
-        note(
-            f"{len(blocks) - len(left):,} of {len(blocks):,} tiles were finished by an earlier run"
-        )
-    build = partial(_BlockWriter, model=model, job=job, folder=folder, mark=mark)
-    tallies = spread(build, left) if spread else map_threads(build(backend), left, job.threads)
-    for each in progress.track("Classifying", tallies, len(left)):
-        tally.add(each)
-    for unfinished in folder.glob(f"tiles/{DRAFTS}*"):
-        shutil.rmtree(unfinished, ignore_errors=True)
+    if finished := len(blocks) - len(unfinished):
+        note(f"{finished:,} of {len(blocks):,} tiles were finished by an earlier run")
+
+    build = partial(_BlockWriter, model=model, request=request, folder=folder, digest=digest)
+    if spread:
+        tallies = spread(build, unfinished)
+    else:
+        tallies = map_threads(build(backend), unfinished, request.threads)
+    for block_tally in progress.track("Classifying", tallies, len(unfinished)):
+        tally.add(block_tally)
+    # A run that was killed has left its drafts.
+    for drafts in folder.glob(f"tiles/{DRAFTS}*"):
+        shutil.rmtree(drafts, ignore_errors=True)
     paths = _write_virtual(folder, blocks, tiler)
-    return replace(tiler.run.result(tally, "cell", tiler.zones), paths=paths)
+    return replace(tally.summarize(tiler.basis, "cell"), paths=paths)
 
 
 def _write_virtual(folder: Path, blocks: Sequence[Window], tiler: Tiler) -> tuple[Path, ...]:
+    """Write a virtual raster of the blocks for each output, and return their paths."""
     places = map_paths(folder / _MOSAIC, tiler.contents)
     with staged(folder / _MOSAIC) as main:
         for content, draft in map_paths(main, tiler.contents).items():
             style = tiler.styles[content]
-            parts = {
-                map_paths(_block_path(Path(), block), tiler.contents)[content].as_posix(): block
-                for block in blocks
-            }
+            parts = {}
+            for block in blocks:
+                relative_paths = map_paths(_block_path(Path(), block), tiler.contents)
+                parts[relative_paths[content].as_posix()] = block
             text = virtual_raster(
                 tiler.cells.grid,
                 parts,

@@ -21,7 +21,7 @@ MAX_MAJORITY_CELLS = 51
 
 @dataclass(frozen=True)
 class Classification:
-    """What to classify, how, and what to write."""
+    """A request that says what to classify, how, and what to write."""
 
     layer: object = None
     """A vector layer or a table. With none, a grid is classified."""

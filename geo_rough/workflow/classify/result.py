@@ -1,79 +1,22 @@
-"""What classifying shares between layers and rasters: deciding, and a tally of the results."""
+"""What classifying gives: a decision for each row, and a summary of them all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from ...core.arrays import Array, look_up
 from ...core.binning.methods import Bins
-from ...core.column import Column
-from ...core.predict.classifier import Classifier
-from ...core.predict.first_match import REGION_NAMES
-from ...core.predict.score import STEPS
-from ...core.rules.rule import RuleSet
 from ...names import counted, listing
 from ...present.pictures import Picture
 from ...present.summaries import summary_text
-from ...spatial.backend import Layer
-from ..output.contents import CONTENTS, Basis, MapStyle
-from ..output.zones import Zones
-from ..table.field_checks import on_scales
-from .drift import Watch
-from .request import Classification
-
-
-@dataclass(frozen=True)
-class ClassifiedLayer:
-    """The parts of a layer's classified copy."""
-
-    layer: Layer
-    """The input, without the fields of any earlier result."""
-    fields: dict[str, Column]
-    style: str | None
-
-
-@dataclass(frozen=True)
-class Result:
-    """How many rows or cells fell in each class and region, and the files written."""
-
-    row_name: str
-    classes: dict[str, int]
-    regions: dict[str, int]
-    nodata: int = 0
-    paths: tuple[Path, ...] = ()
-    conflicts: int = 0
-    """With ordered classes, where certain rules put the lower bound above the upper."""
-    zones: dict[str, int] = field(default_factory=dict)
-    zone_bins: Bins | None = None
-    hectares: dict[str, float] = field(default_factory=dict)
-    """Of each class and of the unclassified, where the map was surveyed and has an area."""
-    zone_hectares: dict[str, float] = field(default_factory=dict)
-    pictures: Mapping[str, Picture] = field(default_factory=dict, repr=False)
-    copy: ClassifiedLayer | None = field(default=None, repr=False, compare=False)
-    """Where a layer was classified."""
-
-    def __str__(self) -> str:
-        total = sum(self.regions.values())
-
-        def shares(counts: Mapping[str, int]) -> str:
-            return listing(f"{name} {count / total:.1%}" for name, count in counts.items() if count)
-
-        lines = {
-            "Classified": counted(total, self.row_name)
-            + (f", and {self.nodata:,} of nodata" if self.nodata else ""),
-            "Classes": shares(self.classes),
-            "Regions": shares(self.regions),
-            "Conflicts": counted(self.conflicts, self.row_name) * bool(self.conflicts),
-            "Zones": shares(self.zones),
-            "Wrote": listing(self.paths),
-        }
-        return summary_text(lines)
+from ..output.contents import CONTENTS, MapStyle
+from ..output.layers import LayerCopy
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
+    """The outcome of each row or cell, and its whole-number score if one was asked for."""
+
     outcome: Array
     score: Array | None
 
@@ -88,107 +31,89 @@ class Decisions:
         return look_up(style.values, self.keys_of(content))
 
 
-@dataclass(eq=False)
-class Tally:
-    """Rows, and their hectares, by outcome and by score. Those of tiles add up."""
+@dataclass(frozen=True, repr=False)
+class Result:
+    """A summary of a classification: the size of each class and region, and the files written.
 
-    counts: dict[str, Array] = field(default_factory=dict)
-    watch: Watch = field(default_factory=Watch)
+    `classify` returns one for a grid, and so does `mosaic`.
 
-    def add(self, other: "Tally") -> None:
-        self.counts = {key: self.counts.get(key, 0) + each for key, each in other.counts.items()}
-        self.watch.add(other.watch)
+    Attributes
+    ----------
+    row_name : str
+        What was counted: "cell", "feature" or "row".
+    classes : dict of str to int
+        The count of each class, by its name. The unclassified are in `regions`.
+    regions : dict of str to int
+        The count of each region: positive, boundary, partial and unclassified, and after a
+        majority filter also smoothed. They add up to all that is not nodata.
+    nodata : int
+        The cells that lie outside the mask, or where a raster has no data.
+    paths : tuple of pathlib.Path
+        The files written. That of the classes comes first.
+    conflicts : int
+        With ordered classes, how often certain rules put the lower bound above the upper.
+    zones : dict of str to int
+        The count of each zone of the score, from low to high. It is empty with no score.
+    zone_bins : Bins or None
+        The breaks and the names of those zones.
+    hectares : dict of str to float
+        The area of each class and of the unclassified. It is measured only for a report or a
+        plot, and only of cells and polygons.
+    zone_hectares : dict of str to float
+        The area of each zone, under the same conditions.
+    pictures : mapping of str to Picture
+        Small pictures of the outputs, which are drawn only for a report or a plot.
+    copy : LayerCopy or None
+        Where a layer was classified, that layer with the fields and the style that it gains.
 
+    Examples
+    --------
+    >>> import tempfile
+    >>> from pathlib import Path
+    >>> import geo_rough as gr
+    >>> bands = gr.Raster("sample_layers/imagery.tif")
+    >>> model = gr.fit("sample_layers/training.gpkg", "land_cover", [bands])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     result = gr.classify(model, output=Path(folder, "cover.tif"))
+    >>> result  # doctest: +ELLIPSIS
+    Classified: ... cells...
+    Classes:    ...
+    Regions:    positive ...
+    Wrote:      ...cover.tif, ...cover_cf.tif, ...cover_region.tif
+    >>> list(result.regions)
+    ['positive', 'boundary', 'partial', 'unclassified']
+    >>> [path.name for path in result.paths]
+    ['cover.tif', 'cover_cf.tif', 'cover_region.tif']
+    """
 
-class Run:
-    """One use of a rule set. Safe to share between threads."""
+    row_name: str
+    classes: dict[str, int]
+    regions: dict[str, int]
+    nodata: int = 0
+    paths: tuple[Path, ...] = ()
+    conflicts: int = 0
+    zones: dict[str, int] = field(default_factory=dict)
+    zone_bins: Bins | None = None
+    hectares: dict[str, float] = field(default_factory=dict)
+    zone_hectares: dict[str, float] = field(default_factory=dict)
+    pictures: Mapping[str, Picture] = field(default_factory=dict)
+    copy: LayerCopy | None = field(default=None, compare=False)
 
-    def __init__(self, rules: RuleSet, job: Classification) -> None:
-        self.rules, self._classifier = rules, Classifier(rules, partial=job.partial)
-        self.outcomes, self.nothing = self._classifier.outcomes, self._classifier.nothing
-        if job.majority:
-            self.outcomes = self.outcomes.with_smoothed(len(rules.classes))
-        self.skipped = len(self.outcomes)
-        """The outcome of a row that is not to be classified."""
-        self.scored = None if job.score is None else rules.legend.position(job.score, "the model")
-        self._scorer = None if self.scored is None else self._classifier.scorer(self.scored)
+    def __repr__(self) -> str:
+        total = sum(self.regions.values())
 
-    def __call__(
-        self, columns: Mapping[str, Column], skip: Array | None = None, halo: Array | None = None
-    ) -> tuple[Decisions, Watch]:
-        """Rows in the `halo` are another tile's to watch."""
-        wanted = None if skip is None or not skip.any() else ~skip
-        scales = self.rules.scales
-        ready = on_scales(
-            {n: columns[n] if wanted is None else columns[n].take(wanted) for n in scales}, scales
-        )
-        bins = self._classifier.bins(ready)
-        own = slice(None) if halo is None else ~(halo if wanted is None else halo[wanted])
+        def shares(counts: Mapping[str, int]) -> str:
+            return listing(f"{name} {count / total:.1%}" for name, count in counts.items() if count)
 
-        def everywhere(found: Array, otherwise: int) -> Array:
-            if wanted is None:
-                return found
-            whole = np.full(len(wanted), otherwise, found.dtype)
-            whole[wanted] = found
-            return whole
-
-        outcome = everywhere(self._classifier(bins), self.skipped)
-        score = everywhere(self._scorer(bins), STEPS + 1) if self._scorer else None
-        return Decisions(outcome, score), Watch.of(scales, ready, bins, own)
-
-    def blank(self, size: int) -> Decisions:
-        score = np.full(size, STEPS + 1, np.uint16) if self._scorer else None
-        return Decisions(np.full(size, self.skipped), score)
-
-    def tally(self, decided: Decisions, watch: Watch, hectares: Array | None = None) -> Tally:
-        sides = {
-            "outcome": (decided.outcome, self.skipped + 1),
-            "score": (decided.score, STEPS + 2),
+        classified = counted(total, self.row_name)
+        if self.nodata:
+            classified += f", and {self.nodata:,} of nodata"
+        lines = {
+            "Classified": classified,
+            "Classes": shares(self.classes),
+            "Regions": shares(self.regions),
+            "Conflicts": counted(self.conflicts, self.row_name) if self.conflicts else "",
+            "Zones": shares(self.zones),
+            "Wrote": listing(self.paths),
         }
-        counts = {}
-        for key, (values, size) in sides.items():
-            if values is not None:
-                counts[key] = np.bincount(values.ravel(), minlength=size)
-                if hectares is not None and hectares.size == 1:
-                    counts[f"{key} area"] = counts[key] * hectares.item()
-                elif hectares is not None:
-                    counts[f"{key} area"] = np.bincount(values.ravel(), hectares.ravel(), size)
-        return Tally(counts, watch)
-
-    def basis(self, zones: Zones | None) -> Basis:
-        """Return what the outputs are made from."""
-        return Basis(self.rules, self.outcomes, self.scored, zones)
-
-    def result(self, tally: Tally, row_name: str, zones: Zones | None) -> Result:
-        tally.watch.report(self.rules, row_name)
-        names, outcomes = self.rules.class_names, self.outcomes
-
-        def sums(key: str, groups: Array, labels: Sequence[str]) -> dict[str, float]:
-            if key not in tally.counts:
-                return {}
-            found = np.bincount(groups, tally.counts[key][:-1], len(labels)).tolist()
-            # Codes that share a name are one class.
-            totals = dict.fromkeys(labels, 0.0)
-            for label, value in zip(labels, found, strict=False):
-                totals[label] += value
-            return totals
-
-        def whole(counts: Mapping[str, float]) -> dict[str, int]:
-            return {name: int(count) for name, count in counts.items()}
-
-        by_class = outcomes.classes % (len(names) + 1)
-        by_zone = (zones.of_score[:-1], zones.bins.labels) if zones else (by_class, ())
-        counts = tally.counts["outcome"]
-        return Result(
-            row_name,
-            classes=whole(sums("outcome", by_class, names)),
-            regions=whole(
-                sums("outcome", outcomes.region, REGION_NAMES[: outcomes.region.max() + 1])
-            ),
-            nodata=int(counts[-1]),
-            conflicts=int(counts[:-1][outcomes.lower > outcomes.upper].sum()),
-            zones=whole(sums("score", *by_zone)),
-            zone_bins=zones.bins if zones else None,
-            hectares=sums("outcome area", by_class, (*names, "unclassified")),
-            zone_hectares=sums("score area", *by_zone),
-        )
+        return summary_text(lines)

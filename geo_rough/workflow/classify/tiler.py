@@ -15,86 +15,154 @@ from ...spatial.surfaces.focal import majority
 from ..model.map_grid import map_cells
 from ..model.model import Model
 from ..model.rebind import rebind
-from ..output.contents import map_styles, with_pictured
+from ..output.contents import MapStyle, map_styles, with_pictured
 from ..output.rasters import MapCells
 from ..output.zones import Zones
-from .drift import Watch
+from .applier import RuleApplier
+from .drift import DriftMonitor
 from .request import Classification
-from .result import Decisions, Run, Tally
+from .result import Decisions
+from .tally import Tally
+
+_NO_CLASS = -1
 
 
 @dataclass(frozen=True, eq=False)
 class TileResult:
+    """The cell values of each output in one window, and their tally."""
+
     arrays: dict[str, Array]
     tally: Tally
 
 
 class Tiler:
-    def __init__(self, backend: Backend, model: Model, job: Classification) -> None:
-        self._job, self.bound = job, rebind(backend, model, job.rebinding)
-        for attribute in self.bound.attributes:
+    """The function that classifies any window of a request's grid. Threads can share it.
+
+    Attributes
+    ----------
+    binding : Binding
+        The model's attributes, and the data that they are read from.
+    cells : Cells
+        The map's grid.
+    windows : list of Window
+        The tiles that cover it.
+    contents : list of str
+        The outputs to write.
+    basis : Basis
+        What they are made from, with the zones settled.
+    styles : dict of str to MapStyle
+        The style of each array of a tile. A survey has more arrays than it writes.
+    """
+
+    def __init__(self, backend: Backend, model: Model, request: Classification) -> None:
+        self._request = request
+        self.binding = rebind(backend, model, request.rebinding)
+        for attribute in self.binding.attributes:
             if attribute.features_only:
                 raise InputError(
                     f"the rules use {attribute.name!r}, which only features have; "
                     "classify a layer, or give a raster with a band of that name"
                 )
-        area = None if job.mask is None else Mask(backend, job.mask)
-        cells = self.cells = map_cells(backend, model, self.bound, job.grid, job.cell_size, area)
-        columns = CellColumns(self.bound.attributes, cells, self.bound.sources)
-        self._read = MapCells(columns, area.cells(cells) if area else None, job.fill_gaps)
-        self.run, self.contents = Run(model.rules, job), job.contents(model.rules)
-        self.windows = self._read.windows(cells.grid, job.tile_size)
-        self.zones = None if job.score is None else Zones.of(job.zones, self._some_scores())
-        styled = with_pictured(self.contents) if job.survey else self.contents
-        self.styles = map_styles(styled, self.run.basis(self.zones))
-        self._hectares = cells.hectares() if job.survey else None
+        mask = None if request.mask is None else Mask(backend, request.mask)
+        self.cells = map_cells(backend, model, self.binding, request.grid, request.cell_size, mask)
+        columns = CellColumns(self.binding.attributes, self.cells, self.binding.sources)
+        inside = mask.cells(self.cells) if mask else None
+        self._read = MapCells(columns, inside, request.fill_gaps)
+        self._applier = RuleApplier(model.rules, request)
+        self.contents = request.contents(model.rules)
+        self.windows = self._read.windows(self.cells.grid, request.tile_size)
+        zones = None if request.score is None else Zones.of(request.zones, self._sample_scores())
+        self.basis = self._applier.basis(zones)
+        styled = with_pictured(self.contents) if request.survey else self.contents
+        self.styles = map_styles(styled, self.basis)
+        self._cell_hectares = self.cells.hectares() if request.survey else None
 
-    def _some_scores(self) -> Array:
-        """For the zones, which must be known before the first tile is written."""
-        if self._job.zones and not self._job.zones.method:
-            return np.zeros(0, np.uint16)
-        scores = (self._decide(window)[0].score for window in self.cells.grid.probes())
-        return np.concatenate([each for each in scores if each is not None])
-
-    def _decide(self, window: Window, halo: Array | None = None) -> tuple[Decisions, Watch]:
-        tile, skip = self._read(window)
-        if tile is None:
-            return self.run.blank(window.height * window.width), Watch()
-        return self.run(tile.columns, skip, halo)
-
-    def _smoothed(self, window: Window, size: int) -> tuple[Decisions, Watch]:
-        outer = window.grown(size // 2).clipped(self.cells.grid.window) or window
-        inner, halo = window.within(outer), np.ones(outer.shape, bool)
-        halo[inner] = False
-        decided, watch = self._decide(outer, halo.ravel())
-        outcome, count = decided.outcome.reshape(outer.shape), len(self.run.rules.classes)
-        own = look_up(np.append(self.run.outcomes.classes, -1).astype(np.int16), outcome)
-        usual = majority(own, count, size)
-        outcome = np.where(usual == own, outcome, usual + np.int32(self.run.skipped - count))
-        score = None if decided.score is None else decided.score.reshape(outer.shape)[inner].ravel()
-        return Decisions(outcome[inner].ravel(), score), watch
+    @property
+    def written_styles(self) -> dict[str, MapStyle]:
+        """The style of each output that is written."""
+        return {content: self.styles[content] for content in self.contents}
 
     def __call__(self, window: Window) -> TileResult:
-        size = self._job.majority
-        decided, watch = self._smoothed(window, size) if size else self._decide(window)
-        hectares = self._hectares
-        if hectares is not None and hectares.size > 1:
-            hectares = hectares[window.row : window.row + window.height].repeat(window.width)
+        """Return the outputs and the tally of a window."""
+        if self._request.majority:
+            decisions, drift = self._decide_and_smooth(window, self._request.majority)
+        else:
+            decisions, drift = self._decide(window)
         arrays = {
-            c: decided.values(c, style).reshape(window.shape) for c, style in self.styles.items()
+            content: decisions.values(content, style).reshape(window.shape)
+            for content, style in self.styles.items()
         }
-        return TileResult(arrays, self.run.tally(decided, watch, hectares))
+        return TileResult(arrays, self._applier.tally(decisions, drift, self._hectares(window)))
+
+    def _sample_scores(self) -> Array:
+        """Return scores to cut zones from, as those must be known before any tile is written."""
+        zones = self._request.zones
+        if zones and not zones.method:
+            return np.zeros(0, np.uint16)
+        scores = []
+        for window in self.cells.grid.probes():
+            decisions, _ = self._decide(window)
+            if decisions.score is not None:
+                scores.append(decisions.score)
+        return np.concatenate(scores)
+
+    def _decide(self, window: Window, halo: Array | None = None) -> tuple[Decisions, DriftMonitor]:
+        tile, skip = self._read(window)
+        if tile is None:
+            return self._applier.all_skipped(window.height * window.width), DriftMonitor()
+        return self._applier.decide(tile.columns, skip, halo)
+
+    def _decide_and_smooth(self, window: Window, size: int) -> tuple[Decisions, DriftMonitor]:
+        """Decide the window and a halo around it, so that the filter does not see tiles' edges."""
+        outer = window.grown(size // 2).clipped(self.cells.grid.window) or window
+        inner = window.within(outer)
+        halo = np.ones(outer.shape, bool)
+        halo[inner] = False
+        decisions, drift = self._decide(outer, halo.ravel())
+        outcome = self._smoothed(decisions.outcome.reshape(outer.shape), size)
+        score = decisions.score
+        if score is not None:
+            score = score.reshape(outer.shape)[inner].ravel()
+        return Decisions(outcome[inner].ravel(), score), drift
+
+    def _smoothed(self, outcome: Array, size: int) -> Array:
+        """Return the outcomes after a majority filter. A cell whose class stays keeps its own."""
+        applier = self._applier
+        class_of_outcome = np.append(applier.outcomes.classes, _NO_CLASS).astype(np.int16)
+        classes = look_up(class_of_outcome, outcome)
+        commonest = majority(classes, len(applier.rules.classes), size)
+        return np.where(commonest == classes, outcome, commonest + np.int32(applier.first_smoothed))
+
+    def _hectares(self, window: Window) -> Array | None:
+        """Return the area of each cell, or one area for all. On some grids it differs by row."""
+        hectares = self._cell_hectares
+        if hectares is None or hectares.size == 1:
+            return hectares
+        return hectares[window.row : window.row + window.height].repeat(window.width)
 
 
 def portable(
-    model: Model, job: Classification, tiler: Tiler | None = None
+    model: Model, request: Classification, tiler: Tiler | None = None
 ) -> tuple[Model, Classification]:
-    """As another process needs them: with absolute paths, settled zones and no training data."""
+    """Return a model and a request that can be sent to another process.
+
+    They have absolute paths, no training data and no output. With a `tiler` they also have its
+    zones, so that every process cuts the score alike.
+    """
     rebinding = replace(
-        job.rebinding,
-        sources={name: absolute(each) for name, each in job.rebinding.sources.items()},
-        rasters=list(map(absolute, job.rebinding.rasters)),
+        request.rebinding,
+        sources={name: absolute(source) for name, source in request.rebinding.sources.items()},
+        rasters=[absolute(raster) for raster in request.rebinding.rasters],
     )
-    zones = tiler.zones.bins if tiler and tiler.zones else job.zones
-    paths = {"mask": absolute(job.mask), "grid": absolute(job.grid), "output": None}
-    return replace(model, labels=None), replace(job, rebinding=rebinding, zones=zones, **paths)  # type: ignore[arg-type]
+    zones = request.zones
+    if tiler and tiler.basis.zones:
+        zones = tiler.basis.zones.bins
+    request = replace(
+        request,
+        rebinding=rebinding,
+        zones=zones,
+        mask=absolute(request.mask),
+        grid=absolute(request.grid),
+        output=None,
+    )
+    return replace(model, labels=None), request

@@ -16,12 +16,13 @@ RASTER_SUFFIXES = (".tif", ".tiff")
 
 
 def sidecars(path: Path) -> list[Path]:
-    """The files that describe `path`, and would misdescribe its replacement."""
+    """Return the files that describe `path`, and would misdescribe its replacement."""
     suffix = path.suffix.lower()
     if suffix == ".shp":
         return [path.with_suffix(part) for part in SHAPEFILE_PARTS]
-    endings = RASTER_ENDINGS if suffix in (*RASTER_SUFFIXES, ".vrt") else ()
-    return [path.with_name(path.name + ending) for ending in endings]
+    if suffix in (*RASTER_SUFFIXES, ".vrt"):
+        return [path.with_name(path.name + ending) for ending in RASTER_ENDINGS]
+    return []
 
 
 def check_output(
@@ -36,6 +37,11 @@ def check_output(
         The endings that it may have. With none, any will do.
     inputs : iterable
         References that must stay as they are.
+
+    Returns
+    -------
+    FileReference
+        The file to write.
     """
     target = FileReference.of(output)
     if target and target.path.is_symlink():
@@ -70,25 +76,38 @@ def _check_not_read(target: FileReference, existing: list[Path], inputs: Iterabl
 
 
 def _is_another_layer(target: FileReference, source: FileReference) -> bool:
-    layers = {each.options.get("layername", "").casefold() for each in (target, source)}
-    return target.path.suffix.lower() == ".gpkg" and len(layers - {""}) == 2
+    """Return whether the two name different layers of a GeoPackage."""
+    if target.path.suffix.lower() != ".gpkg":
+        return False
+    written = target.options.get("layername", "").casefold()
+    read = source.options.get("layername", "").casefold()
+    return bool(written and read and written != read)
+
+
+def _check_no_stray_parts(target: FileReference, existing: list[Path]) -> None:
+    """Refuse to write a Shapefile over a table or a CRS file that belongs to none."""
+    parts = {path.suffix.lower(): path for path in existing}
+    if ".shp" in parts or ".shx" in parts:
+        return
+    stray = parts.get(".dbf") or parts.get(".prj")
+    if stray:
+        raise InputError(
+            f"{stray} belongs to no Shapefile, and {target.path.name} would replace it; "
+            "choose another output name"
+        )
 
 
 def _check_replaceable(target: FileReference, existing: list[Path]) -> None:
     suffix = target.path.suffix.lower()
-    parts = {path.suffix.lower(): path for path in existing}
-    if suffix == ".shp" and not {".shp", ".shx"} & set(parts):
-        for path in filter(None, map(parts.get, (".dbf", ".prj"))):
-            raise InputError(
-                f"{path} belongs to no Shapefile, and {target.path.name} would replace it; "
-                "choose another output name"
-            )
+    if suffix == ".shp":
+        _check_no_stray_parts(target, existing)
     if suffix == ".xlsx":
         check_no_other_sheets(target)
     released_later = holder().can_release(target)
     if suffix == ".gpkg":
         check_writable(target.path)
-        if target.stem.casefold() in map(str.casefold, package_contents(target.path)[1]):
+        _, rasters = package_contents(target.path)
+        if target.stem.casefold() in map(str.casefold, rasters):
             raise InputError(
                 f"{target.stem!r} in {target.path} is a raster; name another layer, "
                 f"as in '{target.path}|layername=result'"

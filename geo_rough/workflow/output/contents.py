@@ -417,6 +417,11 @@ def with_pictured(contents: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: CONTENTS[name].by_score)
 
 
+def only_pictured(styles: Mapping[str, MapStyle]) -> dict[str, MapStyle]:
+    """Return the styles of those outputs that a report has pictures of."""
+    return {name: style for name, style in styles.items() if CONTENTS[name].pictured != "never"}
+
+
 def map_styles(contents: Iterable[str], basis: Basis) -> dict[str, MapStyle]:
     """Return the style of each of these outputs that can be a raster."""
     styles = {}

@@ -31,6 +31,9 @@ EXACT_IN_A_SHEET = 10**15
 _MAX_SHEET_ROWS = 1_048_575
 _LONGEST_SHEET_NAME = 31
 _LONGEST_TEXT = {".shp": 254, ".xlsx": 32_767}
+_MAX_LATITUDE = 90
+_NOT_IN_SHEET_NAME = re.compile(r"[\[\]:*?/\\]")
+_SHEET_NAME = re.compile(r'<(?:\w+:)?sheet\s[^>]*?\bname="([^"]*)"')
 _HAS_CODE = re.compile(r'(?i)^(epsg|ogc):|(ID|AUTHORITY)\["(EPSG|OGC)",\s*"?\w+"?\]\]\s*$')
 
 
@@ -51,15 +54,15 @@ def layer_name(target: FileReference) -> str:
     """Return the name of an output's layer or sheet."""
     if target.path.suffix.lower() != ".xlsx":
         return target.stem
-    return re.sub(r"[\[\]:*?/\\]", "_", target.stem)[:_LONGEST_SHEET_NAME].strip("'")
+    name = _NOT_IN_SHEET_NAME.sub("_", target.stem)
+    return name[:_LONGEST_SHEET_NAME].strip("'")
 
 
 def check_no_other_sheets(target: FileReference) -> None:
     """Refuse a workbook that holds more than the output. GDAL would keep only its bare values."""
     name = layer_name(target)
-    if others := [
-        sheet for sheet in _sheets_in(target.path) if sheet.casefold() != name.casefold()
-    ]:
+    others = [sheet for sheet in _sheets_in(target.path) if sheet.casefold() != name.casefold()]
+    if others:
         raise InputError(
             f"{target.path} has other sheets ({listing(others)}), which writing it would lose; "
             "give the name of a new workbook"
@@ -73,7 +76,7 @@ def _sheets_in(path: Path) -> list[str]:
         if "xl/workbook.xml" not in book.namelist():
             return []
         text = book.read("xl/workbook.xml").decode("utf-8", "replace")
-    return list(map(html.unescape, re.findall(r'<(?:\w+:)?sheet\s[^>]*?\bname="([^"]*)"', text)))
+    return [html.unescape(name) for name in _SHEET_NAME.findall(text)]
 
 
 def check_fits(
@@ -84,20 +87,31 @@ def check_fits(
     if suffix == ".xlsx" and max(map(len, fields.values()), default=0) > _MAX_SHEET_ROWS:
         raise InputError(f"a workbook holds at most {_MAX_SHEET_ROWS:,} rows; write .csv")
     if suffix in _LONGEST_TEXT:
-        own = {name: base.text(name) for name in base.fields} if isinstance(base, Layer) else {}
-        for name, column in (own | dict(fields)).items():
+        columns = {name: base.text(name) for name in base.fields} if isinstance(base, Layer) else {}
+        columns.update(fields)
+        for name, column in columns.items():
             _check_length(name, column, suffix)
-    if suffix == ".geojson" and (base.crs if isinstance(base, Layer) else crs) is None:
-        shapes = base.shapes() if isinstance(base, Layer) else base
-        if shapes is not None and (np.abs(shapes.bounds()[:, 1::2]) > 90).any():
-            raise InputError(
-                f"{path.name} would be read as degrees, as the layer has no CRS; "
-                f"give its CRS, as {path_option('crs', 'EPSG:32633')}, or write .gpkg"
-            )
+    if suffix == ".geojson":
+        if not isinstance(base, Layer) and crs is None:
+            _check_could_be_degrees(path, base)
+        elif isinstance(base, Layer) and base.crs is None:
+            _check_could_be_degrees(path, base.shapes())
+
+
+def _check_could_be_degrees(path: Path, shapes: Shapes | None) -> None:
+    if shapes is None:
+        return
+    south_and_north = shapes.bounds()[:, 1::2]
+    if (np.abs(south_and_north) > _MAX_LATITUDE).any():
+        raise InputError(
+            f"{path.name} would be read as degrees, as the layer has no CRS; "
+            f"give its CRS, as {path_option('crs', 'EPSG:32633')}, or write .gpkg"
+        )
 
 
 def _check_length(name: str, column: Column, suffix: str) -> None:
     texts = [value for value in column.categories or () if isinstance(value, str)]
+    # A Shapefile counts bytes, and a workbook characters.
     sizes = (len(text.encode() if suffix == ".shp" else text) for text in texts)
     if max(sizes, default=0) > _LONGEST_TEXT[suffix]:
         raise InputError(

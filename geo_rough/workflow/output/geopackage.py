@@ -16,10 +16,15 @@ from ...errors import InputError, OutputError
 from .staging import check_whole
 
 WAIT_SECONDS = 30
+_PRIMARY_CODE = 0xFF
+"""The bits of an extended SQLite error code that say its general kind."""
 _JOURNALS = ("-wal", "-shm", "-journal")
 _REGISTERS = (
-    *("gpkg_contents", "gpkg_geometry_columns", "gpkg_ogr_contents"),
-    *("gpkg_extensions", "gpkg_data_columns"),
+    "gpkg_contents",
+    "gpkg_geometry_columns",
+    "gpkg_ogr_contents",
+    "gpkg_extensions",
+    "gpkg_data_columns",
 )
 """The tables that have rows about a layer, under its `table_name`."""
 _INDEX_PARTS = ("node", "parent", "rowid")
@@ -41,7 +46,7 @@ def put_layer(draft: Path, target: Path) -> None:
                 _copy_layer(database, draft)
                 return
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode % 256 != sqlite3.SQLITE_BUSY:
+        if error.sqlite_errorcode & _PRIMARY_CODE != sqlite3.SQLITE_BUSY:
             raise
         raise OutputError(
             f"another program has kept {target} locked for {WAIT_SECONDS} s; "
@@ -51,6 +56,7 @@ def put_layer(draft: Path, target: Path) -> None:
 
 
 def _moved_to_a_free_name(draft: Path, target: Path) -> bool:
+    """Give the draft the target's name if no file has it, and return whether that was done."""
     journals = [target.with_name(target.name + ending) for ending in _JOURNALS]
     left_over = [path for path in journals if path.exists()]
     if target.exists():
@@ -69,7 +75,7 @@ def _moved_to_a_free_name(draft: Path, target: Path) -> bool:
 
 
 def _holds_data(database: sqlite3.Connection, target: Path) -> bool:
-    """An empty file, or one that is no database at all, is replaced like any other output."""
+    """Return whether there are tables to keep. An empty file, or no database, is just replaced."""
     try:
         tables = _tables(database, "main")
     except sqlite3.DatabaseError as error:
@@ -119,9 +125,10 @@ def _geometry_column(database: sqlite3.Connection, schema: str, name: str) -> st
     if "gpkg_geometry_columns" not in _tables(database, schema):
         return None
     rows = _run(database, "SELECT table_name, column_name FROM {}.gpkg_geometry_columns", schema)
-    return next(
-        (column for table, column in rows.fetchall() if table.lower() == name.lower()), None
-    )
+    for table, column in rows.fetchall():
+        if table.lower() == name.lower():
+            return str(column)
+    return None
 
 
 def _drop_layer(database: sqlite3.Connection, name: str) -> None:
@@ -135,7 +142,9 @@ def _drop_layer(database: sqlite3.Connection, name: str) -> None:
 
 def _register(database: sqlite3.Connection, name: str) -> None:
     drafted = _tables(database, "draft")
-    for register in (each for each in _REGISTERS if each in drafted):
+    for register in _REGISTERS:
+        if register not in drafted:
+            continue
         if register not in _tables(database, "main"):
             database.execute(drafted[register])
         columns = _columns_of(database, register)
@@ -146,12 +155,13 @@ def _register(database: sqlite3.Connection, name: str) -> None:
 def _columns_of(database: sqlite3.Connection, table: str) -> str:
     """Return the columns that both files have, as the versions of the standard differ in them."""
     query = "SELECT name FROM pragma_table_info(?, ?)"
-    own, drafted = (database.execute(query, [table, each]).fetchall() for each in ("main", "draft"))
+    own = database.execute(query, [table, "main"]).fetchall()
+    drafted = database.execute(query, [table, "draft"]).fetchall()
     return ", ".join(_quoted(name) for (name,) in drafted if (name,) in own)
 
 
 def _adopt_crs(database: sqlite3.Connection, name: str, geometry: str) -> None:
-    """Each file numbers its own CRSs, so the draft's number may mean another one here."""
+    """Give the layer the target's number for its CRS, as each file numbers its own CRSs."""
     (drafted,) = database.execute("SELECT srs_id FROM draft.gpkg_geometry_columns").fetchone()
     own = _number_of_crs(database, drafted)
     if own == drafted:
@@ -160,7 +170,8 @@ def _adopt_crs(database: sqlite3.Connection, name: str, geometry: str) -> None:
     def renumbered(blob: bytes | None) -> bytes | None:
         if blob is None:
             return None
-        number = struct.pack("<i" if blob[_SRS_ID.start - 1] & 1 else ">i", own)
+        is_little_endian = blob[_SRS_ID.start - 1] & 1
+        number = struct.pack("<i" if is_little_endian else ">i", own)
         return blob[: _SRS_ID.start] + number + blob[_SRS_ID.stop :]
 
     database.create_function("renumbered", 1, renumbered)
@@ -183,16 +194,15 @@ def _number_of_crs(database: sqlite3.Connection, drafted: int) -> int:
         _allow_wkt2(database)
         columns.append(_WKT2)
     values = {_WKT2: _UNDEFINED} | system | {"srs_id": number}
+    placeholders = ", ".join("?" for _ in columns)
     statement = "INSERT INTO main.gpkg_spatial_ref_sys VALUES ({})"
-    database.execute(
-        statement.format(", ".join("?" * len(columns))), [values.get(name) for name in columns]
-    )
+    database.execute(statement.format(placeholders), [values.get(name) for name in columns])
     return number
 
 
 def _systems(database: sqlite3.Connection, schema: str) -> dict[int, dict[str, Any]]:
     rows = _run(database, "SELECT * FROM {}.gpkg_spatial_ref_sys", schema)
-    columns = [each[0] for each in rows.description]
+    columns = [description[0] for description in rows.description]
     systems = [dict(zip(columns, row, strict=True)) for row in rows]
     return {system["srs_id"]: system for system in systems}
 

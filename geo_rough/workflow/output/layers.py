@@ -1,6 +1,7 @@
 """Writing a layer and its style, whole or not at all."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from ...core.column import Column
 from ...paths import FileReference
@@ -10,6 +11,25 @@ from .geopackage import put_layer
 from .holders import holder
 from .staging import drafting, publish, staged
 from .style_files import is_our_style, write_style
+
+
+@dataclass(frozen=True)
+class LayerCopy:
+    """The parts of a layer's copy that holds results.
+
+    Attributes
+    ----------
+    layer : Layer
+        The input, without the fields of any earlier result.
+    fields : dict of str to Column
+        The fields to add.
+    style : str or None
+        Their QGIS style, or None where there is nothing to draw.
+    """
+
+    layer: Layer
+    fields: dict[str, Column]
+    style: str | None
 
 
 def write_layer(
@@ -26,6 +46,7 @@ def write_layer(
     suffix = target.path.suffix.lower()
     if suffix in TABLE_SUFFIXES:
         style = None
+    # Our style of an earlier result would not fit a layer that has none.
     outdated = not style and not target.options and is_our_style(target.path)
     stale = [target.path.with_suffix(".qml")] if outdated else []
     if suffix != ".gpkg":

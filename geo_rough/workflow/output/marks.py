@@ -14,9 +14,13 @@ def content_of(path: Path) -> str | None:
     The main file of a map has `main` in front. The mark is in the file itself, and in the
     auxiliary file beside it.
     """
-    for file in (path, path.with_name(f"{path.name}.aux.xml")) if path.is_file() else ():
-        if file.is_file():
-            with file.open("rb") as handle:
-                if mark := _MARK.search(handle.read(_HEAD_BYTES)):
-                    return html.unescape(mark[1].decode("utf-8", "replace"))
+    if not path.is_file():
+        return None
+    for file in (path, path.with_name(f"{path.name}.aux.xml")):
+        if not file.is_file():
+            continue
+        with file.open("rb") as handle:
+            mark = _MARK.search(handle.read(_HEAD_BYTES))
+        if mark:
+            return html.unescape(mark[1].decode("utf-8", "replace"))
     return None

@@ -21,10 +21,12 @@ from .marks import content_of
 from .staging import staged
 from .style_files import is_our_style, write_style
 
-_STRIPS = 256, 16_384
+_STRIP = (256, 16_384)
+"""The shape of a tile where the inputs are stored in strips, and so are read in whole rows."""
 
 
 def map_target(output: object) -> Path:
+    """Return the path of a map's main raster, or raise if the map cannot be written there."""
     if output is None:
         raise InputError("give a layer to classify, or the output of a map, such as 'map.tif'")
     named = output if Path(str(output)).suffix else f"{output}.tif"
@@ -37,31 +39,45 @@ def map_target(output: object) -> Path:
 
 @dataclass(frozen=True)
 class MapCells:
-    """The attribute values of a window, and which of its cells are nodata on the map."""
+    """A reader of the attributes in a window, which also says which cells are nodata on the map.
+
+    Attributes
+    ----------
+    read : CellColumns
+    inside : callable, optional
+        Returns which cells of a window lie inside the mask.
+    fill_gaps : bool
+        Whether a cell with a gap is classified as long as some attribute has a value there.
+    """
 
     read: CellColumns
     inside: Callable[[Window], Array] | None = None
     fill_gaps: bool = False
 
     def windows(self, grid: Grid, tile_size: int | None = None) -> list[Window]:
-        shape = (tile_size, tile_size) if tile_size else _STRIPS if self.read.striped else TILE
+        """Return the tiles that cover a grid. By default their shape suits the inputs."""
+        if tile_size:
+            return list(grid.window.tiles(tile_size, tile_size))
+        shape = _STRIP if self.read.striped else TILE
         return list(grid.window.tiles(*shape))
 
     def __call__(self, window: Window) -> tuple[Tile | None, Array]:
-        """No tile is read where the mask leaves nothing."""
+        """Return a window's tile and the cells to skip. A wholly masked tile is not read."""
         skip = ~self.inside(window).ravel() if self.inside else np.zeros(1, bool)
         if skip.all():
             return None, skip
         tile = self.read(window)
-        if (gaps := tile.any_gap()) is not None:
-            if self.fill_gaps:
-                gaps = gaps & np.logical_and.reduce([c.missing for c in tile.columns.values()])
-            skip = skip | gaps
-        return tile, skip
+        gaps = tile.any_gap()
+        if gaps is None:
+            return tile, skip
+        if self.fill_gaps:
+            missing = [column.missing for column in tile.columns.values()]
+            gaps = gaps & np.logical_and.reduce(missing)
+        return tile, skip | gaps
 
 
 def map_paths(target: Path, contents: Iterable[str]) -> dict[str, Path]:
-    """The first content is the target itself. The others lie beside it."""
+    """Return the path of each output. The first is the target, and the others lie beside it."""
     return {
         content: target.with_stem(f"{target.stem}_{content}") if place else target
         for place, content in enumerate(contents)
@@ -69,7 +85,10 @@ def map_paths(target: Path, contents: Iterable[str]) -> dict[str, Path]:
 
 
 def mark_of(content: str, *, is_main: bool) -> str:
-    """A map of its own, called roads_class.tif, must not pass for a part of roads.tif."""
+    """Return the mark by which a later run knows one of our rasters.
+
+    A main raster's differs, so that a map called roads_class.tif is no part of roads.tif.
+    """
     return f"main {content}" if is_main else content
 
 
@@ -88,8 +107,9 @@ def stale_companions(target: Path, kept: Collection[Path], inputs: Sequence[obje
     for path in sorted(target.parent.glob(f"{glob.escape(target.stem)}_*{target.suffix}")):
         is_ours = content_of(path) == path.stem.removeprefix(f"{target.stem}_")
         if is_ours and path not in kept and not is_among(path, inputs):
-            style = [path.with_suffix(".qml")] if is_our_style(path) else []
-            files += [path, *sidecars(path), *style]
+            files += [path, *sidecars(path)]
+            if is_our_style(path):
+                files.append(path.with_suffix(".qml"))
     return files
 
 
@@ -104,7 +124,21 @@ def write_maps(
     *,
     cog: bool = False,
 ) -> list[Path]:
-    """Write a raster for each style. `tiles` gives, for each window, an array for each."""
+    """Write a raster for each style, all or none, and return their paths.
+
+    Parameters
+    ----------
+    target : Path
+        The raster of the first style. The others go beside it.
+    styles : mapping of str to MapStyle
+        The style of each output, by its name.
+    windows : sequence of Window
+        The tiles that cover the grid.
+    tiles : iterable
+        For each window in turn, an array for each style.
+    cog : bool
+        Whether to write Cloud Optimized GeoTIFFs.
+    """
     paths = []
     for content, path in map_paths(target, styles).items():
         paths.append(check_output(path, (), backend.inputs()).path)
@@ -125,7 +159,7 @@ def write_checked_maps(
     *,
     cog: bool,
 ) -> None:
-    """Like `write_maps`, where the caller has made sure that the files may be replaced."""
+    """Do as `write_maps` does, where the caller has made sure that the files may be replaced."""
     places = map_paths(target, styles)
     stale = stale_companions(target, list(places.values()), backend.inputs())
     with staged(target, stale) as draft, ExitStack() as files:
@@ -149,5 +183,5 @@ def write_checked_maps(
 
 def _write_auxiliary(raster: Path, mark: str, style: MapStyle) -> None:
     path = sidecars(raster)[0]
-    gdals = path.read_text("utf-8") if path.exists() else ""
-    path.write_text(auxiliary_xml(mark, style.legend, style.numbered, gdals), "utf-8")
+    written_by_gdal = path.read_text("utf-8") if path.exists() else ""
+    path.write_text(auxiliary_xml(mark, style.legend, style.numbered, written_by_gdal), "utf-8")

@@ -14,6 +14,8 @@ from .checks import sidecars
 from .holders import check_free, holder
 
 DRAFTS = ".geo_rough-"
+"""The start of the name of a folder of drafts."""
+_SPARE_BYTES = 1 << 16
 
 
 @contextmanager
@@ -40,10 +42,12 @@ def drafting(target: Path) -> Iterator[Path]:
 
 @contextmanager
 def staged(target: Path, stale: Iterable[Path] = ()) -> Iterator[Path]:
-    """Like `drafting`. The draft and all beside it then move into place, and `stale` files go."""
+    """Give a draft's path, then move it and all beside it into place, and remove `stale` files."""
     with drafting(target) as draft:
         yield draft
-        files = sorted(draft.parent.iterdir(), key=lambda f: f.name.lower() == draft.name.lower())
+        # The draft itself goes last.
+        main_name = draft.name.lower()
+        files = sorted(draft.parent.iterdir(), key=lambda file: file.name.lower() == main_name)
         publish(files, target.parent, stale)
 
 
@@ -53,7 +57,7 @@ def check_whole(file: Path) -> None:
         # GDAL writes its last bytes on closing, where a full disk raises nothing. But a file
         # that was cut short that way has no room to grow.
         size = handle.seek(0, os.SEEK_END)
-        handle.write(bytes(1 << 16))
+        handle.write(bytes(_SPARE_BYTES))
         handle.truncate(size)
         os.fsync(handle.fileno())
 
@@ -63,7 +67,9 @@ def publish(files: Sequence[Path], folder: Path, stale: Iterable[Path] = ()) -> 
     for file in files:
         check_whole(file)
     places = [folder / file.name for file in files]
-    unwanted = [*stale, *(sidecar for place in places for sidecar in sidecars(place))]
+    unwanted = list(stale)
+    for place in places:
+        unwanted += sidecars(place)
     touched = list(dict.fromkeys([*unwanted, *places]))
     with holder().released([FileReference(path, {}) for path in touched]):
         earlier = [path for path in touched if path.is_file()]
@@ -79,17 +85,19 @@ def publish(files: Sequence[Path], folder: Path, stale: Iterable[Path] = ()) -> 
 
 
 def _move_all(moves: Sequence[tuple[Path, Path]]) -> None:
-    done = []
+    """Make all the moves, or after a failure undo those that were made."""
+    moved = []
     try:
         for source, place in moves:
             source.replace(place)
-            done.append((source, place))
+            moved.append((source, place))
     except BaseException:
-        for source, place in reversed(done):
+        for source, place in reversed(moved):
             place.replace(source)
         raise
 
 
 def write_text(target: Path, text: str) -> None:
+    """Write a text file in UTF-8, whole or not at all."""
     with staged(target) as draft:
         draft.write_text(text, encoding="utf-8")

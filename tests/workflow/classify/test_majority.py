@@ -18,12 +18,12 @@ def test_the_majority_filter_keeps_nodata_and_ignores_tiles(size):
     gr.classify(model, output="smooth.tif", sources=sources, majority=size, tile_size=16)
     plain = read("plain.tif")
     east, west = (
-        ndimage.convolve((plain == code) * 1, np.ones((size, size)), mode="constant")
+        ndimage.convolve((plain == code).astype(int), np.ones((size, size)), mode="constant")
         for code in (1, 2)
     )
-    wanted = np.where((plain == 255) | (east == west), plain, np.where(east > west, 1, 2))
-    np.testing.assert_array_equal(read("smooth.tif"), wanted)
-    changed = wanted != plain
+    expected = np.where((plain == 255) | (east == west), plain, np.where(east > west, 1, 2))
+    np.testing.assert_array_equal(read("smooth.tif"), expected)
+    changed = expected != plain
     assert changed.any()
     assert ((read("smooth_region.tif") == 5) == changed).all()
     assert np.isnan(read("smooth_cf.tif")[changed]).all()

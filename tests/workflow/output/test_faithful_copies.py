@@ -45,9 +45,9 @@ def test_a_geopackage_keeps_its_narrow_types(model, sites):
 def test_geoparquet_opens_in_geopandas_and_pandas(model, sites, crs):
     sites = sites.to_crs(crs) if crs else sites.set_crs(None, allow_override=True)
     gr.classify(model, sites, output="out.parquet")
-    found = gpd.read_parquet("out.parquet")
-    assert found.crs == sites.crs
-    assert found.geometry.tolist() == sites.geometry.tolist()
+    classified = gpd.read_parquet("out.parquet")
+    assert classified.crs == sites.crs
+    assert classified.geometry.tolist() == sites.geometry.tolist()
     assert pd.read_parquet("out.parquet").zip.tolist() == ["02139", "10001"]
 
 
@@ -95,8 +95,8 @@ def test_a_workbooks_text_stays_text(model):
 
 def test_a_csv_files_columns_are_typed_only_where_nothing_is_lost(model):
     Path("lots.csv").write_text("height,lot,floors,area\n3,12.10,none,1.5\n25,12.1,2,\n")
-    found = gr.classify(model, "lots.csv", output="out.gpkg")
-    for copy in (found, pyogrio.read_dataframe("out.gpkg")):
+    classified = gr.classify(model, "lots.csv", output="out.gpkg")
+    for copy in (classified, pyogrio.read_dataframe("out.gpkg")):
         assert copy.lot.tolist() == ["12.10", "12.1"]
         assert copy.floors.tolist() == ["none", "2"]
         assert copy["area"].sum() == 1.5
@@ -121,7 +121,7 @@ def test_stray_quotes_are_text_and_quoted_lines_are_one_cell(model, separator):
 def test_a_csv_file_is_typed_by_the_model_that_classifies_it():
     codes = ["1.1", "1.10", "007", "7", "true", "X"]
     gr.fit(pd.DataFrame({"zone": codes * 20, "use": list("abcdef") * 20}), "use").save("m.json")
-    for rows, wanted in (("1.10\n1.1", "ba"), ("7\n007", "dc"), ("true\ntrue", "ee")):
+    for rows, expected in (("1.10\n1.1", "ba"), ("7\n007", "dc"), ("true\ntrue", "ee")):
         Path("new.csv").write_text(f"floors,zone\n1,{rows.replace(chr(10), chr(10) + '1,')}\n")
         command("classify m.json new.csv -o out.csv")
-        assert "".join(pd.read_csv("out.csv").gr_class) == wanted
+        assert "".join(pd.read_csv("out.csv").gr_class) == expected

@@ -91,10 +91,10 @@ def test_drafts_lie_in_a_folder_with_the_usual_rights(model):
 
 
 def test_click_is_told_to_leave_globs_alone(monkeypatch):
-    asked = {}
-    monkeypatch.setattr(click.Group, "main", lambda self, **options: asked.update(options))
+    passed_options = {}
+    monkeypatch.setattr(click.Group, "main", lambda self, **options: passed_options.update(options))
     main()
-    assert asked["windows_expand_args"] is False
+    assert passed_options["windows_expand_args"] is False
 
 
 def test_a_glob_matches_and_sorts_in_any_case():

@@ -183,22 +183,22 @@ def declare_nodata(path):
 
 
 @pytest.mark.parametrize(
-    ("given", "edit", "west"),
+    ("rasters", "edit", "west"),
     [
         ("scene.tif", flip_keeping_the_date, 1),
         ("scene.tif", declare_nodata, 255),
         ("outer.vrt", flip_keeping_the_date, 1),
     ],
 )
-def test_a_mosaic_is_redone_when_anything_that_it_reads_changes(model, given, edit, west):
+def test_a_mosaic_is_redone_when_anything_that_it_reads_changes(model, rasters, edit, west):
     rasterio.shutil.copy("scene.tif", "inner.vrt", driver="VRT")
     Path("outer.vrt").write_text(Path("inner.vrt").read_text().replace("scene.tif", "inner.vrt"))
-    gr.mosaic(model, given, "out")
+    gr.mosaic(model, rasters, "out")
     with pytest.warns(gr.DataNote, match="finished by an earlier run"):
-        gr.mosaic(model, given, "out")
+        gr.mosaic(model, rasters, "out")
     assert read("out/mosaic.vrt")[0, 0] == 2
     edit("scene.tif")
-    gr.mosaic(model, given, "out")
+    gr.mosaic(model, rasters, "out")
     assert read("out/mosaic.vrt")[0, 0] == west
 
 

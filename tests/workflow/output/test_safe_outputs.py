@@ -99,10 +99,14 @@ def test_a_cancel_or_a_crash_keeps_the_earlier_output(model, stop):
 
 
 def test_the_main_file_moves_last(model, monkeypatch):
-    moved, move = [], Path.replace
-    monkeypatch.setattr(
-        Path, "replace", lambda path, target: moved.append(target.name) or move(path, target)
-    )
+    moved = []
+    move = Path.replace
+
+    def recorded_move(path, target):
+        moved.append(target.name)
+        return move(path, target)
+
+    monkeypatch.setattr(Path, "replace", recorded_move)
     gr.classify(model, output="map.tif")
     assert (len(moved), moved[-1]) == (9, "map.tif")
 
