@@ -1,14 +1,16 @@
+"""The algorithm that adds spatial attributes to a layer as fields."""
+
 from typing import Any
 
 from geo_rough.names import listing
 from geo_rough.workflow.table.add_attributes import measure
 
-from ..forms import attributes
-from ..forms import parameters as p
+from ..forms import attributes, parameters
 from ..forms.destinations import LayerDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import STEP_BY_STEP, Algorithm, Work
+from ..forms.parameters import SHAPES
+from ..job import Job, Work
+from .base import STEP_BY_STEP, Algorithm
 
 
 class AddAttributes(Algorithm):
@@ -20,23 +22,28 @@ class AddAttributes(Algorithm):
     <b>With attributes</b> is a copy of the layer with a new field for each measure.
     """
 
-    key, title, section = "addattributes", "Add spatial attributes to a layer", STEP_BY_STEP
+    key = "addattributes"
+    title = "Add spatial attributes to a layer"
+    section = STEP_BY_STEP
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the layer, the measures and the copy."""
         return [
-            p.features("INPUT", "Layer", p.SHAPES, "The features to measure."),
+            parameters.features("INPUT", "Layer", SHAPES, "The features to measure."),
             *attributes.basic(),
-            *attributes.more(of_features=True),
-            p.layer_output("OUTPUT", "With attributes"),
+            *attributes.more_of_features(),
+            parameters.layer_output("OUTPUT", "With attributes"),
         ]
 
     def plan(self, form: Form) -> Work:
-        layer, wanted = form.features("INPUT"), attributes.Measures(form)
+        """Return the work of measuring the features and writing their copy."""
+        layer = form.features("INPUT")
+        measures = attributes.Measures(form, of_features=True)
         destination = LayerDestination(form)
 
         def work(job: Job) -> None:
             base, fields = measure(
-                job.backend, layer, wanted.attributes, wanted.sources, job.progress
+                job.backend, layer, measures.attributes, measures.sources, job.progress
             )
             destination.write(job, base, fields)
             job.log(f"Added: {listing(fields)}")

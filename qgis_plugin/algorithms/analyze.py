@@ -1,29 +1,23 @@
+"""The algorithm that computes the measures of rough-set theory."""
+
 from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingOutputString
 
 from geo_rough.present.analysis_text import analysis_text, ordered_analysis_text, wang_bian_rows
 from geo_rough.present.listings import columns_of
+from geo_rough.workflow.analyze.job import analyze_job
 from geo_rough.workflow.analyze.ordered import OrderedAnalysis
-from geo_rough.workflow.analyze.summary import Analysis, Questions, analyze
-from geo_rough.workflow.option_text import number_from
-from geo_rough.workflow.table.build import tabulate
+from geo_rough.workflow.analyze.summary import Analysis, Questions
 
-from ..forms import parameters as p
-from ..forms import theory, training
+from ..forms import learning, options, parameters, training
 from ..forms.destinations import LayerDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import THEORY, Algorithm, Work
+from ..forms.parameters import TABLES
+from ..job import Job, Work
+from .base import THEORY, Algorithm
 
-_BEST: dict[str, Any] = {
-    "None": None,
-    "Fewest attributes": "size",
-    "Lowest total cost": "cost",
-    "Fewest value combinations": "combinations",
-    "Prior weight": "weight",
-}
-_TABLES = {
+_TABLE_TITLES = {
     "OUTPUT": "Attributes",
     "CLASSES": "Classes",
     "REDUCTS": "Reducts",
@@ -47,58 +41,65 @@ class Analyze(Algorithm):
     of classes.
     """
 
-    key, title, section = "analyze", "Analyze a table", THEORY
+    key = "analyze"
+    title = "Analyze a table"
+    section = THEORY
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the table and the questions, and an output for each answer."""
+        costs = options.parameter(Questions, "costs", headers=["Attribute", "Cost"])
+        tables = [
+            parameters.layer_output(name, title, TABLES, optional=name != "OUTPUT")
+            for name, title in _TABLE_TITLES.items()
+        ]
         return [
             *training.basic(None),
-            theory.beta(),
-            p.switch("ALL_REDUCTS", "List all reducts", "Otherwise only one is found."),
-            p.choice("BEST", "Best reduct by", _BEST, "Costs and weights are under Advanced."),
+            *options.some(Questions, "beta", "all_reducts", "best"),
             *training.more(None),
-            *p.advanced(*training.criteria()),
-            *p.advanced(p.grid("COSTS", "Costs", ["Attribute", "Cost"], "The default is 1.")),
-            *(p.layer_output(k, t, p.TABLES, optional=k != "OUTPUT") for k, t in _TABLES.items()),
+            *parameters.advanced(*learning.criteria(), costs),
+            *tables,
             QgsProcessingOutputNumber("DEPENDENCY", "Dependency"),
             QgsProcessingOutputString("BEST_REDUCT", "The best reduct, joined by semicolons"),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted = training.read(form, needs_target=False)
-        tables = {name: LayerDestination(form, name) for name in _TABLES}
-        asked = Questions(
-            form.number("BETA"),
-            form.switch("ALL_REDUCTS"),
-            form.choice("BEST", _BEST.values()),
-            {name: number_from(cost, "a cost") for name, cost in form.rows("COSTS")},
-            bool(tables["VALUE_REDUCTS"]),
-            **training.read_criteria(form),
-        )
+        """Return the work of analyzing the table and writing the answers."""
+        request = training.read(form, needs_target=False)
+        destinations = {name: LayerDestination(form, name) for name in _TABLE_TITLES}
+        questions = options.read(form, Questions, wang_bian=destinations["VALUE_REDUCTS"].is_wanted)
 
         def work(job: Job) -> None:
-            found = analyze(tabulate(job.backend, wanted, job.progress), asked, job.progress)
-            records, text = _tables_of(found)
-            records["REDUCTS"] = [
-                {"size": len(r), "attributes": ", ".join(r)} for r in found.reducts
-            ]
-            for name, table in tables.items():
-                if table and records.get(name):
-                    table.write(job, None, columns_of(records[name]))
-            job.results["DEPENDENCY"] = found.dependency
-            job.results["BEST_REDUCT"] = ";".join(getattr(found, "best_reduct", None) or ())
-            job.log_columns(text)
+            analysis, _ = analyze_job(job.backend, request, questions, progress=job.progress)
+            tables = _tables_of(analysis)
+            for name, destination in destinations.items():
+                if destination.is_wanted and tables.get(name):
+                    destination.write(job, None, columns_of(tables[name]))
+            job.results["DEPENDENCY"] = analysis.dependency
+            if isinstance(analysis, OrderedAnalysis):
+                job.results["BEST_REDUCT"] = ""
+                job.log_columns(ordered_analysis_text(vars(analysis), _LOGGED_REDUCTS))
+            else:
+                job.results["BEST_REDUCT"] = ";".join(analysis.best_reduct or ())
+                job.log_columns(analysis_text(vars(analysis), _LOGGED_REDUCTS))
 
         return work
 
 
-def _tables_of(found: Analysis | OrderedAnalysis) -> tuple[dict[str, list[dict[str, Any]]], str]:
-    if isinstance(found, OrderedAnalysis):
-        ordered = {"OUTPUT": found.unions, "VIOLATIONS": found.violations}
-        return ordered, ordered_analysis_text(vars(found), _LOGGED_REDUCTS)
-    records = {
-        "OUTPUT": found.attributes,
-        "CLASSES": found.classes,
-        "CURVE": [{"from_beta": b, "dependency": g} for b, g in found.dependency_curve],
-        "VALUE_REDUCTS": wang_bian_rows(found.wang_bian) if found.wang_bian else [],
+def _tables_of(analysis: Analysis | OrderedAnalysis) -> dict[str, list[dict[str, Any]]]:
+    """Return the rows of each table that an analysis has, by the name of its output."""
+    reducts = [
+        {"size": len(reduct), "attributes": ", ".join(reduct)} for reduct in analysis.reducts
+    ]
+    if isinstance(analysis, OrderedAnalysis):
+        return {"OUTPUT": analysis.unions, "REDUCTS": reducts, "VIOLATIONS": analysis.violations}
+    curve = [
+        {"from_beta": beta, "dependency": dependency}
+        for beta, dependency in analysis.dependency_curve
+    ]
+    return {
+        "OUTPUT": analysis.attributes,
+        "CLASSES": analysis.classes,
+        "REDUCTS": reducts,
+        "CURVE": curve,
+        "VALUE_REDUCTS": wang_bian_rows(analysis.wang_bian) if analysis.wang_bian else [],
     }
-    return records, analysis_text(vars(found), _LOGGED_REDUCTS)

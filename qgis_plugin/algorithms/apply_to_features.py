@@ -1,10 +1,12 @@
+"""The algorithm that classifies a layer with a saved model."""
+
 from typing import Any
 
-from ..forms import parameters as p
-from ..forms import rebinding, results, training
+from ..forms import parameters, rebinding, results, training
 from ..forms.form import Form
-from ..job import Job
-from .base import STEP_BY_STEP, Algorithm, Work
+from ..forms.parameters import TABLES
+from ..job import Job, Work
+from .base import STEP_BY_STEP, Algorithm
 
 
 class ApplyToFeatures(Algorithm):
@@ -17,24 +19,31 @@ class ApplyToFeatures(Algorithm):
     certain rule decides (positive), a less certain one (boundary), or only the closest (partial).
     """
 
-    key, title, section = "applytofeatures", "Apply a model to features", STEP_BY_STEP
+    key = "applytofeatures"
+    title = "Apply a model to features"
+    section = STEP_BY_STEP
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the model, the layer and any new sources."""
         return [
-            p.model_file(),
-            p.features("INPUT", "Layer to classify", p.TABLES, "Every feature gets a result."),
+            parameters.model_file(),
+            parameters.features(
+                "INPUT", "Layer to classify", TABLES, "Every feature gets a result."
+            ),
             *rebinding.basic(),
             *rebinding.more(),
-            *p.advanced(training.mask()),
+            *parameters.advanced(training.mask()),
             *results.layer_parameters(),
         ]
 
     def plan(self, form: Form) -> Work:
+        """Return the work of classifying the layer."""
         model = rebinding.read_model(form)
-        classify = results.read_layer(form, rebinding.read(form, model), form.features("INPUT"))
+        new_sources = rebinding.read(form, model)
+        classify = results.read_layer(form, layer=form.features("INPUT"), rebinding=new_sources)
 
         def work(job: Job) -> None:
-            results.log_sources(job, model)
+            rebinding.log_sources(job, model)
             classify(job, model)
 
         return work

@@ -1,10 +1,11 @@
+"""The algorithm that makes a map with a saved model."""
+
 from typing import Any
 
-from ..forms import parameters as p
-from ..forms import rebinding, results, training
+from ..forms import parameters, rebinding, results, training
 from ..forms.form import Form
-from ..job import Job
-from .base import STEP_BY_STEP, Algorithm, Work
+from ..job import Job, Work
+from .base import STEP_BY_STEP, Algorithm
 
 
 class ApplyToRaster(Algorithm):
@@ -19,23 +20,27 @@ class ApplyToRaster(Algorithm):
     (boundary), or only the closest (partial).
     """
 
-    key, title, section = "applytoraster", "Apply a model to make a raster", STEP_BY_STEP
+    key = "applytoraster"
+    title = "Apply a model to make a raster"
+    section = STEP_BY_STEP
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the model, any new sources and the map."""
         return [
-            p.model_file(),
+            parameters.model_file(),
             *rebinding.basic(),
             *rebinding.more(),
-            *p.advanced(training.mask(), *training.grid()),
+            *parameters.advanced(training.mask(), *training.grid()),
             *results.map_parameters(),
         ]
 
     def plan(self, form: Form) -> Work:
+        """Return the work of making the map."""
         model = rebinding.read_model(form)
-        classify = results.read_map(form, rebinding.read(form, model), **training.read_grid(form))
+        classify = results.read_map(form, rebinding=rebinding.read(form, model))
 
         def work(job: Job) -> None:
-            results.log_sources(job, model)
+            rebinding.log_sources(job, model)
             classify(job, model)
 
         return work

@@ -1,13 +1,14 @@
+"""The algorithm that gives each feature its rough-set region."""
+
 from typing import Any
 
 from geo_rough.workflow.analyze.maps import approximate_layer
 
-from ..forms import parameters as p
-from ..forms import theory
+from ..forms import parameters, theory
 from ..forms.destinations import LayerDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import THEORY, Algorithm, Work
+from ..job import Job, Work
+from .base import THEORY, Algorithm
 
 
 class ApproximateFeatures(Algorithm):
@@ -21,18 +22,25 @@ class ApproximateFeatures(Algorithm):
     the granule's share in the class, or in its largest class.
     """
 
-    key, title, section = "approximatefeatures", "Map approximations of features", THEORY
+    key = "approximatefeatures"
+    title = "Map approximations of features"
+    section = THEORY
 
     def definitions(self) -> list[Any]:
-        output = p.layer_output("OUTPUT", "Approximations")
-        return [*theory.approximation_parameters("feature"), output]
+        """Return the parameters for the table, the class and the copy of the layer."""
+        return [
+            *theory.approximation_parameters("feature"),
+            parameters.layer_output("OUTPUT", "Approximations"),
+        ]
 
     def plan(self, form: Form) -> Work:
+        """Return the work of approximating and writing the layer."""
         approximate = theory.read_approximation(form, "feature")
         destination = LayerDestination(form)
 
         def work(job: Job) -> None:
-            done = approximate_layer(job.backend, *approximate(job), None, job.progress)
-            destination.write(job, done.layer, done.fields, style=done.style)
+            table, approximations = approximate(job)
+            regions = approximate_layer(job.backend, table, approximations, progress=job.progress)
+            destination.write(job, regions.layer, regions.fields, style=regions.style)
 
         return work

@@ -1,3 +1,5 @@
+"""The algorithm that gives each cell its rough-set region."""
+
 from typing import Any
 
 from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRasterDestination
@@ -7,8 +9,8 @@ from geo_rough.workflow.analyze.maps import MEMBERSHIP_TITLE, approximate_grid
 from ..forms import theory
 from ..forms.destinations import MapDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import THEORY, Algorithm, Work
+from ..job import Job, Work
+from .base import THEORY, Algorithm
 
 
 class ApproximateRaster(Algorithm):
@@ -24,9 +26,12 @@ class ApproximateRaster(Algorithm):
     largest class.
     """
 
-    key, title, section = "approximateraster", "Map approximations as a raster", THEORY
+    key = "approximateraster"
+    title = "Map approximations as a raster"
+    section = THEORY
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the table, the class and the two rasters."""
         return [
             *theory.approximation_parameters("cell"),
             QgsProcessingParameterRasterDestination("OUTPUT", "Approximations"),
@@ -34,13 +39,16 @@ class ApproximateRaster(Algorithm):
         ]
 
     def plan(self, form: Form) -> Work:
-        approximate, destination = theory.read_approximation(form, "cell"), MapDestination(form)
+        """Return the work of approximating and writing the rasters."""
+        approximate = theory.read_approximation(form, "cell")
+        destination = MapDestination(form)
 
         def work(job: Job) -> None:
-            main, other = approximate_grid(
-                job.backend, *approximate(job), destination.path, job.progress
+            table, approximations = approximate(job)
+            regions, membership = approximate_grid(
+                job.backend, table, approximations, destination.path, job.progress
             )
-            titles = {"membership": MEMBERSHIP_TITLE}
-            destination.announce(job, {"region": main, "membership": other}, titles)
+            paths = {"region": regions, "membership": membership}
+            destination.announce(job, paths, {"membership": MEMBERSHIP_TITLE})
 
         return work

@@ -1,3 +1,5 @@
+"""The algorithm that checks a map or a model against a reference."""
+
 from typing import Any
 
 from geo_rough.errors import InputError
@@ -5,11 +7,11 @@ from geo_rough.workflow.assess.against_reference import Reference
 from geo_rough.workflow.assess.jobs import ReferenceCheck, assess_job
 from geo_rough.workflow.model.rebind import Rebinding
 
-from ..forms import checking, rebinding, training
-from ..forms import parameters as p
+from ..forms import checking, options, parameters, rebinding, training
 from ..forms.form import Form
-from ..job import Job
-from .base import CHECK, Algorithm, Work
+from ..forms.parameters import RASTERS, SHAPES, TABLES
+from ..job import Job, Work
+from .base import CHECK, Algorithm
 
 
 class AssessMap(Algorithm):
@@ -23,24 +25,27 @@ class AssessMap(Algorithm):
     <b>Report</b> has the confusion matrix, and each class's accuracy and area.
     """
 
-    key, title, section = "assessmap", "Assess against a reference", CHECK
+    key = "assessmap"
+    title = "Assess against a reference"
+    section = CHECK
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for what is checked, the reference and the report."""
         return [
-            p.layer(
-                "MAP", "Finished map", [p.Kind.Raster, p.SHAPES], "Or a model, under Advanced."
+            parameters.layer(
+                "MAP", "Finished map", [RASTERS, SHAPES], "Or a model, under Advanced."
             ),
-            p.features(
-                "REFERENCE", "Reference layer", p.TABLES, "With known classes.", optional=True
+            parameters.features(
+                "REFERENCE", "Reference layer", TABLES, "With known classes.", optional=True
             ),
-            p.field("TARGET", "Its class field", "REFERENCE", "Names or codes, as on the map."),
-            p.switch(
-                "PROBABILITY_SAMPLE", "The points are a random sample", "Then areas are estimated."
+            parameters.field(
+                "TARGET", "Its class field", "REFERENCE", "Names or codes, as on the map."
             ),
-            *p.advanced(
-                p.model_file("Model, in place of a map", optional=True),
-                p.layer(
-                    "LABELS", "Raster of classes", [p.Kind.Raster], "In place of a reference layer."
+            options.parameter(Reference, "probability_sample"),
+            *parameters.advanced(
+                parameters.model_file("Model, in place of a map", optional=True),
+                parameters.layer(
+                    "LABELS", "Raster of classes", [RASTERS], "In place of a reference layer."
                 ),
                 *rebinding.basic(),
                 training.mask(),
@@ -49,24 +54,31 @@ class AssessMap(Algorithm):
         ]
 
     def plan(self, form: Form) -> Work:
-        if form.given("MAP") == form.given("MODEL") or form.given("REFERENCE") == form.given(
-            "LABELS"
-        ):
+        """Return the work of assessing and reporting."""
+        has_one_subject = form.is_set("MAP") != form.is_set("MODEL")
+        has_one_reference = form.is_set("REFERENCE") != form.is_set("LABELS")
+        if not (has_one_subject and has_one_reference):
             raise InputError("choose one map or model, and one reference")
-        model = rebinding.read_model(form) if form.given("MODEL") else None
-        subject, report = model or form.reference("MAP"), checking.read_report(form)
-        asked = Reference(
-            form.features("REFERENCE") or form.reference("LABELS"),
-            list(filter(None, [form.text("TARGET")])),
-            probability_sample=form.switch("PROBABILITY_SAMPLE"),
-            mask=form.reference("MASK"),
-            rebinding=rebinding.read(form, model) if model else Rebinding(),
+        subject: object
+        if form.is_set("MODEL"):
+            subject = rebinding.read_model(form)
+            new_sources = rebinding.read(form, subject, has_more=False)
+        else:
+            subject = form.reference("MAP")
+            new_sources = Rebinding()
+        target = form.text("TARGET")
+        reference = options.read(
+            form,
+            Reference,
+            layer=form.features("REFERENCE") or form.reference("LABELS"),
+            target=[target] if target else [],
+            rebinding=new_sources,
         )
+        request = ReferenceCheck(subject, reference)
+        report = checking.read_report(form)
 
         def work(job: Job) -> None:
-            path = report.checked(job) if report else None
-            checking.show(
-                job, assess_job(job.backend, ReferenceCheck(subject, asked), path, job.progress)
-            )
+            assessment = assess_job(job.backend, request, report.claim(job), job.progress)
+            checking.show(job, assessment)
 
         return work

@@ -1,12 +1,15 @@
+"""The algorithm that cross-validates training data."""
+
 from typing import Any
 
+from geo_rough.core.learn.settings import Settings
 from geo_rough.workflow.assess.jobs import CrossValidation, assess_job
+from geo_rough.workflow.assess.validate import Validation
 
-from ..forms import checking, training
-from ..forms import parameters as p
+from ..forms import checking, learning, options, parameters, training
 from ..forms.form import Form
-from ..job import Job
-from .base import CHECK, Algorithm, Work
+from ..job import Job, Work
+from .base import CHECK, Algorithm
 
 
 class AssessTraining(Algorithm):
@@ -19,29 +22,30 @@ class AssessTraining(Algorithm):
     the certainty can be trusted.
     """
 
-    key, title, section = "assesstraining", "Assess by cross-validation", CHECK
+    key = "assesstraining"
+    title = "Assess by cross-validation"
+    section = CHECK
 
     def definitions(self) -> list[Any]:
-        score = p.text_line("SCORE", "Class for the ROC curve", "Of two classes, one is taken.")
+        """Return the parameters for the training data, the learner, the folds and the report."""
         return [
             *training.basic(None),
             *training.more(None),
-            *training.learning(),
-            *p.advanced(score),
-            *checking.report_parameters(),
+            *learning.settings_and_criteria(),
+            *parameters.advanced(options.parameter(Validation, "score")),
+            *checking.validation(),
+            *checking.outputs(),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted, settings = training.read(form), training.read_settings(form)
-        asked, report = checking.read_validation(form), checking.read_report(form)
+        """Return the work of cross-validating and reporting."""
+        request = CrossValidation(
+            training.read(form), options.read(form, Settings), options.read(form, Validation)
+        )
+        report = checking.read_report(form)
 
         def work(job: Job) -> None:
-            path = report.checked(job) if report else None
-            checking.show(
-                job,
-                assess_job(
-                    job.backend, CrossValidation(wanted, settings, asked), path, job.progress
-                ),
-            )
+            assessment = assess_job(job.backend, request, report.claim(job), job.progress)
+            checking.show(job, assessment)
 
         return work

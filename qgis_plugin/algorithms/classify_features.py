@@ -1,11 +1,12 @@
+"""The algorithm that learns rules and classifies a layer, in one step."""
+
 from typing import Any
 
-from geo_rough.workflow.model.rebind import Rebinding
-
-from ..forms import checking, results, training
-from ..forms import parameters as p
+from ..forms import learning, one_step, parameters, results, training
 from ..forms.form import Form
-from .base import CLASSIFY, Algorithm, Work
+from ..forms.parameters import TABLES
+from ..job import Work
+from .base import CLASSIFY, Algorithm
 
 
 class ClassifyFeatures(Algorithm):
@@ -25,27 +26,29 @@ class ClassifyFeatures(Algorithm):
     says how good the result is, by testing on areas that were held out.
     """
 
-    key, title, section = "classifyfeatures", "Learn rules and classify features", CLASSIFY
+    key = "classifyfeatures"
+    title = "Learn rules and classify features"
+    section = CLASSIFY
 
     def definitions(self) -> list[Any]:
-        layer = p.features(
-            "INPUT",
-            "Layer to classify, if not the training layer",
-            p.TABLES,
-            "By default the whole training layer, with its features that have no class yet.",
-            optional=True,
-        )
+        """Return the parameters for the training data, the learner and the outputs."""
         return [
             *training.basic("feature"),
-            layer,
+            parameters.features(
+                "INPUT",
+                "Layer to classify, if not the training layer",
+                TABLES,
+                "By default the whole training layer, with its features that have no class yet.",
+                optional=True,
+            ),
             *training.more("feature"),
-            *training.learning(),
+            *learning.settings_and_criteria(),
             *results.layer_parameters(),
-            *checking.report_parameters(),
-            *results.model_parameters(optional=True),
+            *one_step.report_and_model(),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted = training.read(form, "feature")
+        """Return the work of learning, classifying and reporting."""
+        request = training.read(form, "feature")
         layer = form.features("INPUT") or form.known.layer(form.layer_behind("TRAINING"))
-        return checking.read_one_step(form, wanted, results.read_layer(form, Rebinding(), layer))
+        return one_step.plan_layer(form, request, layer)

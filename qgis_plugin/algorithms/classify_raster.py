@@ -1,10 +1,11 @@
+"""The algorithm that learns rules and makes a map, in one step."""
+
 from typing import Any
 
-from geo_rough.workflow.model.rebind import Rebinding
-
-from ..forms import checking, results, training
+from ..forms import learning, one_step, results, training
 from ..forms.form import Form
-from .base import CLASSIFY, Algorithm, Work
+from ..job import Work
+from .base import CLASSIFY, Algorithm
 
 
 class ClassifyRaster(Algorithm):
@@ -26,18 +27,20 @@ class ClassifyRaster(Algorithm):
     <b>Model</b> can be applied to another date or place.
     """
 
-    key, title, section = "classifyraster", "Learn rules and classify a raster", CLASSIFY
+    key = "classifyraster"
+    title = "Learn rules and classify a raster"
+    section = CLASSIFY
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the training data, the learner and the outputs."""
         return [
             *training.basic("cell"),
             *training.more("cell"),
-            *training.learning(),
+            *learning.settings_and_criteria(),
             *results.map_parameters(),
-            *checking.report_parameters(),
-            *results.model_parameters(optional=True),
+            *one_step.report_and_model(),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted = training.read(form, "cell")
-        return checking.read_one_step(form, wanted, results.read_map(form, Rebinding()))
+        """Return the work of learning, mapping and reporting."""
+        return one_step.plan_map(form, training.read(form, "cell"))

@@ -1,22 +1,29 @@
-from typing import Any
+"""The algorithm that writes a model's rules in other forms."""
+
+from typing import Any, NamedTuple
 
 from geo_rough.errors import InputError
-from geo_rough.present.listings import format_rules
-from geo_rough.present.rule_style import GEOMETRIES
+from geo_rough.workflow.model.jobs import Export, rules_job
 from geo_rough.workflow.output.staging import write_text
 
-from ..forms import parameters as p
-from ..forms import rebinding
+from ..forms import options, parameters, rebinding
 from ..forms.destinations import FileDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import CHECK, Algorithm, Work
+from ..job import Job, Work
+from .base import CHECK, Algorithm
 
-_FORMATS = {
-    "TEXT": ("text", "Text to edit", "Text files (*.txt)"),
-    "SQL": ("sql", "SQL", "SQL files (*.sql)"),
-    "EXPRESSION": ("qgis", "QGIS expression", "Text files (*.txt)"),
-    "STYLE": ("qml", "Style whose legend is the rules", "QGIS styles (*.qml)"),
+
+class _File(NamedTuple):
+    format: str
+    title: str
+    file_filter: str
+
+
+_FILES = {
+    "TEXT": _File("text", "Text to edit", "Text files (*.txt)"),
+    "SQL": _File("sql", "SQL", "SQL files (*.sql)"),
+    "EXPRESSION": _File("qgis", "QGIS expression", "Text files (*.txt)"),
+    "STYLE": _File("qml", "Style whose legend is the rules", "QGIS styles (*.qml)"),
 }
 
 
@@ -30,32 +37,39 @@ class ExportRules(Algorithm):
     matches in full.
     """
 
-    key, title, section = "exportrules", "Export rules", CHECK
+    key = "exportrules"
+    title = "Export rules"
+    section = CHECK
 
     def definitions(self) -> list[Any]:
-        return [
-            p.model_file(),
-            p.choice("GEOMETRY", "The style is for", GEOMETRIES[::-1], "The layer's geometry."),
-            *(
-                p.file_output(name, title, files, optional=True, made=name == "TEXT")
-                for name, (_, title, files) in _FORMATS.items()
-            ),
+        """Return the parameters for the model, and for a file in each format."""
+        files = [
+            parameters.file_output(
+                name, file.title, file.file_filter, optional=True, by_default=name == "TEXT"
+            )
+            for name, file in _FILES.items()
         ]
+        return [parameters.model_file(), options.parameter(Export, "geometry"), *files]
 
     def plan(self, form: Form) -> Work:
-        rules, geometry = (
-            rebinding.read_model(form).rules,
-            form.choice("GEOMETRY", GEOMETRIES[::-1]),
-        )
-        files = {key: FileDestination(form, name) for name, (key, *_) in _FORMATS.items()}
-        if not any(files.values()):
+        """Return the work of writing each file that is asked for."""
+        model = rebinding.read_model(form)
+        requests = {}
+        for name, file in _FILES.items():
+            destination = FileDestination(form, name)
+            if destination.is_wanted:
+                requests[destination] = options.read(form, Export, format=file.format)
+        if not requests:
             raise InputError("choose at least one file to write")
 
         def work(job: Job) -> None:
+            # Some rules have no form as SQL or as a style, and then no file at all is written.
             texts = {
-                file: format_rules(rules, key, geometry) for key, file in files.items() if file
+                destination: rules_job(job.backend, model, request)
+                for destination, request in requests.items()
             }
-            for file, text in texts.items():
-                write_text(file.checked(job), text + "\n")
+            for destination, text in texts.items():
+                if path := destination.claim(job):
+                    write_text(path, text + "\n")
 
         return work

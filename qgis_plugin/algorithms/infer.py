@@ -1,4 +1,6 @@
-from typing import Any, get_args
+"""The algorithm that decides from incomplete facts."""
+
+from typing import Any
 
 from qgis.core import (
     QgsProcessingOutputBoolean,
@@ -7,18 +9,14 @@ from qgis.core import (
 )
 
 from geo_rough.core.column import spell
-from geo_rough.core.predict.infer import Reasoner
-from geo_rough.core.predict.rule_tree import COVERAGES, Linkage
 from geo_rough.present.analysis_text import answer_text
+from geo_rough.workflow.model.jobs import Inference, infer_job
 from geo_rough.workflow.option_text import facts_from
 
-from ..forms import parameters as p
-from ..forms import rebinding
+from ..forms import options, parameters, rebinding
 from ..forms.form import Form
-from ..job import Job
-from .base import THEORY, Algorithm, Work
-
-_SEARCHES = {"Every rule": "exact", "A tree (AHC)": "ahc", "A forest (mAHC)": "mahc"}
+from ..job import Job, Work
+from .base import THEORY, Algorithm
 
 
 class Infer(Algorithm):
@@ -30,17 +28,16 @@ class Infer(Algorithm):
     unknown. The answer is uncertain where no rule matches in full.
     """
 
-    key, title, section = "infer", "Infer from incomplete facts", THEORY
+    key = "infer"
+    title = "Infer from incomplete facts"
+    section = THEORY
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the rules, the facts and the search, and the answer's parts."""
         return [
-            p.model_file(),
-            p.text_line("FACTS", "Facts", "As in: road=80; soil=clay"),
-            *p.advanced(
-                p.choice("SEARCH", "Search", _SEARCHES, "A tree may miss the closest rule."),
-                p.choice("LINKAGE", "Linkage", get_args(Linkage), "How the tree is clustered."),
-                p.choice("COVERAGE", "Coverage", COVERAGES, "What makes a path promising."),
-            ),
+            parameters.model_file(),
+            parameters.text_line("FACTS", "Facts", "As in: road=80; soil=clay"),
+            *parameters.advanced(*options.every(Inference)),
             QgsProcessingOutputString("DECISION", "Decision"),
             QgsProcessingOutputNumber("RULE", "Rule"),
             QgsProcessingOutputNumber("CF", "Certainty factor"),
@@ -48,19 +45,18 @@ class Infer(Algorithm):
         ]
 
     def plan(self, form: Form) -> Work:
+        """Return the work of finding the answer."""
         model = rebinding.read_model(form)
-        facts = facts_from(filter(str.strip, (form.text("FACTS") or "").split(";")))
-        search = (
-            form.choice("SEARCH", _SEARCHES.values()),
-            form.choice("LINKAGE", get_args(Linkage)),
-        )
-        coverage = form.choice("COVERAGE", COVERAGES)
+        line = form.text("FACTS") or ""
+        facts = facts_from(fact for fact in line.split(";") if fact.strip())
+        request = options.read(form, Inference)
 
         def work(job: Job) -> None:
-            answer = Reasoner(model.rules, *search, others=model.names)(facts, coverage)
+            answer = infer_job(model, facts, request)
             job.results["DECISION"] = None if answer.decision is None else spell(answer.decision)
-            job.results["RULE"] = answer.rule and answer.rule.id
-            job.results |= {"CF": answer.cf, "UNCERTAIN": answer.uncertain}
+            job.results["RULE"] = None if answer.rule is None else answer.rule.id
+            job.results["CF"] = answer.cf
+            job.results["UNCERTAIN"] = answer.uncertain
             job.log(answer_text(answer, model.rules))
 
         return work

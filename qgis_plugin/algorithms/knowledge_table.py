@@ -1,16 +1,15 @@
+"""The algorithm that writes the table that rules are learned from."""
+
 from typing import Any
 
-from geo_rough.core.binning.methods import discretize
 from geo_rough.names import counted, listing
-from geo_rough.workflow.table.build import tabulate
-from geo_rough.workflow.table.write import table_layer
+from geo_rough.workflow.table.write import rows_to_write, table_job, table_layer
 
-from ..forms import parameters as p
-from ..forms import training
+from ..forms import parameters, training
 from ..forms.destinations import LayerDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import STEP_BY_STEP, Algorithm, Work
+from ..job import Job, Work
+from .base import STEP_BY_STEP, Algorithm
 
 
 class KnowledgeTable(Algorithm):
@@ -21,26 +20,32 @@ class KnowledgeTable(Algorithm):
     be recounted on it.
     """
 
-    key, title, section = "knowledgetable", "Build a knowledge table", STEP_BY_STEP
+    key = "knowledgetable"
+    title = "Build a knowledge table"
+    section = STEP_BY_STEP
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the training data and the written table."""
         return [
             *training.basic(None),
-            p.switch(
+            parameters.switch(
                 "BINNED", "Write bins in place of values", "By entropy, or as under Advanced."
             ),
             *training.more(None),
-            p.layer_output("OUTPUT", "Knowledge table"),
+            parameters.layer_output("OUTPUT", "Knowledge table"),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted, binned = training.read(form), form.switch("BINNED")
+        """Return the work of building the table and writing it."""
+        request = training.read(form)
+        discretized = form.switch("BINNED")
         destination = LayerDestination(form)
 
         def work(job: Job) -> None:
-            tabulated = tabulate(job.backend, wanted, job.progress)
-            table = discretize(tabulated.table, tabulated.bins) if binned else tabulated.table
-            destination.write(job, *table_layer(job.backend, table, tabulated), crs=table.crs)
-            job.log(f"{counted(len(table), tabulated.row_name)}: {listing(table.attributes)}")
+            table = table_job(job.backend, request, progress=job.progress)
+            rows = rows_to_write(table, discretized=discretized)
+            base, fields = table_layer(job.backend, rows, table)
+            destination.write(job, base, fields, crs=rows.crs)
+            job.log(f"{counted(len(rows), table.row_name)}: {listing(rows.attributes)}")
 
         return work

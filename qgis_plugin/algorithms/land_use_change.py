@@ -1,16 +1,19 @@
+"""The algorithm that models the change between two land-use maps."""
+
+from dataclasses import replace
 from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterRasterDestination
 
-from geo_rough.core.values import typed
+from geo_rough.core.learn.settings import Settings
 from geo_rough.workflow.change import Change, change_job
 
-from ..forms import attributes, results, training
-from ..forms import parameters as p
+from ..forms import attributes, learning, options, parameters, saving, training
 from ..forms.destinations import MapDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import PLANNING, Algorithm, Work
+from ..forms.parameters import RASTERS
+from ..job import Job, Work
+from .base import PLANNING, Algorithm
 
 
 class LandUseChange(Algorithm):
@@ -26,49 +29,51 @@ class LandUseChange(Algorithm):
     one, and otherwise on areas that were held out.
     """
 
-    key, title, section = "landusechange", "Land-use change", PLANNING
+    key = "landusechange"
+    title = "Land-use change"
+    section = PLANNING
 
     def definitions(self) -> list[Any]:
-        raster = [p.Kind.Raster]
+        """Return the parameters for the maps, the drivers and the outputs."""
+        class_names = options.parameter(Change, "class_names", headers=["Code", "Name"])
         return [
-            p.layer("BEFORE", "Earlier map", raster, "A raster of classes.", optional=False),
-            p.layer(
+            parameters.layer(
+                "BEFORE", "Earlier map", [RASTERS], "A raster of classes.", optional=False
+            ),
+            parameters.layer(
                 "LABELS",
                 "Later map",
-                raster,
+                [RASTERS],
                 "Classes are matched by name, or else by code.",
                 optional=False,
             ),
-            p.layer("CHECK", "A third map, to judge by", raster, "Of a still later date."),
+            options.parameter(Change, "check", layer_kinds=[RASTERS]),
             *attributes.basic(),
-            *p.advanced(
-                p.grid("CLASS_NAMES", "Names of the classes", ["Code", "Name"], "For the rules.")
-            ),
-            *training.more("cell", labelled=False),
+            *parameters.advanced(class_names),
+            *training.more_without_class_field(),
             QgsProcessingParameterRasterDestination("OUTPUT", "Potential for any change"),
-            *results.model_parameters(optional=True),
+            *saving.outputs(optional=True),
             QgsProcessingOutputNumber("FIGURE_OF_MERIT", "Figure of merit"),
         ]
 
     def plan(self, form: Form) -> Work:
-        drivers, before, check = (
-            training.read(form, "cell"),
-            form.reference("BEFORE"),
-            form.reference("CHECK"),
-        )
-        destination, save = MapDestination(form), results.read_saving(form)
-        names = {typed(code): name for code, name in form.rows("CLASS_NAMES")}
-        asked, settings = (
-            Change(before, drivers, destination.path, check=check, class_names=names),
-            training.read_settings(form),
-        )
+        """Return the work of learning the transitions and mapping their potential."""
+        later = form.reference("LABELS")
+        drivers = training.read_table(form, later, attributes.Measures(form))
+        before = form.reference("BEFORE")
+        request = options.read(form, Change, before=before, drivers=drivers, output=None)
+        # The outputs are read last, so that they are checked against every input.
+        destination = MapDestination(form)
+        model_outputs = saving.ModelOutputs(form)
 
         def work(job: Job) -> None:
-            found = change_job(job.backend, asked, settings, job.progress)
-            destination.announce(job, found.paths, {title: title for title in found.paths})
-            results.log_model(job, found.model)
-            save(job, found.model)
-            job.results["FIGURE_OF_MERIT"] = found.figure_of_merit
-            job.log_columns(str(found))
+            model_file = model_outputs.file.claim(job)
+            whole_request = replace(request, output=destination.path, model_file=model_file)
+            change = change_job(job.backend, whole_request, Settings(), job.progress)
+            destination.announce(job, change.paths, {title: title for title in change.paths})
+            learning.log_model(job, change.model)
+            model_outputs.finish(job, change.model)
+            job.results["FIGURE_OF_MERIT"] = change.figure_of_merit
+            job.log_columns(str(change))
 
         return work

@@ -1,12 +1,14 @@
+"""The algorithm that learns rules and saves them as a model."""
+
 from typing import Any
 
-from geo_rough.workflow.model.fit import fit
-from geo_rough.workflow.table.build import tabulate
+from geo_rough.core.learn.settings import Settings
+from geo_rough.workflow.model.jobs import fit_job
 
-from ..forms import results, training
+from ..forms import learning, options, saving, training
 from ..forms.form import Form
-from ..job import Job
-from .base import STEP_BY_STEP, Algorithm, Work
+from ..job import Job, Work
+from .base import STEP_BY_STEP, Algorithm
 
 
 class LearnRules(Algorithm):
@@ -20,23 +22,29 @@ class LearnRules(Algorithm):
     The log shows the attributes that mattered (the reduct) and the first rules.
     """
 
-    key, title, section = "learnrules", "Learn rules", STEP_BY_STEP
+    key = "learnrules"
+    title = "Learn rules"
+    section = STEP_BY_STEP
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the training data, the learner and the model."""
         return [
             *training.basic(None),
             *training.more(None),
-            *training.learning(),
-            *results.model_parameters(optional=False),
+            *learning.settings_and_criteria(),
+            *saving.outputs(),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted, settings = training.read(form), training.read_settings(form)
-        save = results.read_saving(form)
+        """Return the work of learning and saving."""
+        request = training.read(form)
+        settings = options.read(form, Settings)
+        model_outputs = saving.ModelOutputs(form)
 
         def work(job: Job) -> None:
-            model = fit(tabulate(job.backend, wanted, job.progress), settings, job.progress)
-            results.log_model(job, model)
-            save(job, model)
+            path = model_outputs.file.claim(job)
+            model = fit_job(job.backend, request, settings, path, job.progress)
+            learning.log_model(job, model)
+            model_outputs.finish(job, model)
 
         return work

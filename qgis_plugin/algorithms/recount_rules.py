@@ -1,17 +1,19 @@
+"""The algorithm that makes a model of edited rules."""
+
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsProcessingParameterFile
 
 from geo_rough.paths import FileReference
-from geo_rough.workflow.model.recount import recount
+from geo_rough.workflow.model.jobs import Recounting, recount_job
 from geo_rough.workflow.model.rule_files import sentences_in
 
-from ..forms import parameters as p
-from ..forms import rebinding, results
+from ..forms import learning, parameters, rebinding, saving
 from ..forms.form import Form
-from ..job import Job
-from .base import CHECK, Algorithm, Work
+from ..forms.parameters import TABLES
+from ..job import Job, Work
+from .base import CHECK, Algorithm
 
 
 class RecountRules(Algorithm):
@@ -23,32 +25,37 @@ class RecountRules(Algorithm):
     <b>Edited model</b> has your rules, with support and certainty counted on the training data.
     """
 
-    key, title, section = "recountrules", "Recount edited rules", CHECK
+    key = "recountrules"
+    title = "Recount edited rules"
+    section = CHECK
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the model, the edited rules and the data to count them on."""
         text = QgsProcessingParameterFile("TEXT", "Edited rules", fileFilter="Text files (*.txt)")
         return [
-            p.model_file(),
-            p.explained(text, "A rule to a line, as in: IF road <= 100 THEN town"),
-            p.features(
-                "TRAINING", "Training layer", p.TABLES, "By default the model's own.", optional=True
+            parameters.model_file(),
+            parameters.with_help(text, "A rule to a line, as in: IF road <= 100 THEN town"),
+            parameters.features(
+                "TRAINING", "Training layer", TABLES, "By default the model's own.", optional=True
             ),
-            *p.advanced(*rebinding.basic()),
-            p.file_output("OUTPUT", "Edited model", "Model (*.json)"),
-            p.layer_output("RULES", "Rules", p.TABLES, optional=True),
+            *parameters.advanced(*rebinding.basic()),
+            *saving.outputs("OUTPUT", "Edited model"),
         ]
 
     def plan(self, form: Form) -> Work:
-        model, path = rebinding.read_model(form), Path(form.read("File", "TEXT"))
-        form.known.files.append(FileReference(path, {}))
-        layer, sources = form.features("TRAINING"), rebinding.read(form, model)
-        save = results.read_saving(form, "OUTPUT")
+        """Return the work of recounting and saving."""
+        model = rebinding.read_model(form)
+        rules_file = Path(form.read("File", "TEXT"))
+        form.known.files.append(FileReference(rules_file, {}))
+        layer = form.features("TRAINING")
+        new_sources = rebinding.read(form, model, has_more=False)
+        model_outputs = saving.ModelOutputs(form, "OUTPUT")
 
         def work(job: Job) -> None:
-            edited = recount(
-                job.backend, model, sentences_in(path), layer, (), sources, job.progress
-            )
-            results.log_model(job, edited)
-            save(job, edited)
+            request = Recounting(sentences_in(rules_file), layer, rebinding=new_sources)
+            path = model_outputs.file.claim(job)
+            edited = recount_job(job.backend, model, request, path, job.progress)
+            learning.log_model(job, edited)
+            model_outputs.finish(job, edited)
 
         return work

@@ -1,3 +1,5 @@
+"""The algorithm that finds a reduct, and what each attribute adds."""
+
 from dataclasses import asdict
 from typing import Any
 
@@ -6,14 +8,16 @@ from qgis.core import QgsProcessingOutputString
 from geo_rough.core.learn.importance import reduce_attributes
 from geo_rough.names import listing
 from geo_rough.present.listings import columns_of
-from geo_rough.workflow.table.build import tabulate
+from geo_rough.workflow.table.write import table_job
 
-from ..forms import parameters as p
-from ..forms import training
+from ..forms import parameters, training
 from ..forms.destinations import LayerDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import STEP_BY_STEP, Algorithm, Work
+from ..forms.parameters import TABLES
+from ..job import Job, Work
+from .base import STEP_BY_STEP, Algorithm
+
+_LOGGED_ATTRIBUTES = 80
 
 
 class ReduceAttributes(Algorithm):
@@ -26,26 +30,33 @@ class ReduceAttributes(Algorithm):
     how much of the class it explains alone, from 0 to 1.
     """
 
-    key, title, section = "reduceattributes", "Reduce attributes", STEP_BY_STEP
+    key = "reduceattributes"
+    title = "Reduce attributes"
+    section = STEP_BY_STEP
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the training data and the table of attributes."""
         return [
             *training.basic(None),
             *training.more(None),
-            p.layer_output("OUTPUT", "Attributes", p.TABLES),
+            parameters.layer_output("OUTPUT", "Attributes", TABLES),
             QgsProcessingOutputString("REDUCT", "The reduct's attributes, joined by semicolons"),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted, destination = training.read(form), LayerDestination(form)
+        """Return the work of finding the reduct and writing the table."""
+        request = training.read(form)
+        destination = LayerDestination(form)
 
         def work(job: Job) -> None:
-            rows = tabulate(job.backend, wanted, job.progress)
-            found = reduce_attributes(
+            rows = table_job(job.backend, request, progress=job.progress)
+            reduction = reduce_attributes(
                 rows.table, bins=rows.bins, weights=rows.weights, progress=job.progress
             )
-            destination.write(job, None, columns_of([asdict(each) for each in found.worth]))
-            job.results["REDUCT"] = ";".join(found.reduct)
-            job.log(f"Reduct, of {len(found.worth)} attributes: {listing(found.reduct, 80)}")
+            records = [asdict(worth) for worth in reduction.worth]
+            destination.write(job, None, columns_of(records))
+            job.results["REDUCT"] = ";".join(reduction.reduct)
+            names = listing(reduction.reduct, _LOGGED_ATTRIBUTES)
+            job.log(f"Reduct, of {len(records)} attributes: {names}")
 
         return work

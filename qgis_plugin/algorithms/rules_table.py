@@ -1,13 +1,15 @@
+"""The algorithm that lists a model's rules as a table."""
+
 from typing import Any
 
 from geo_rough.present.listings import columns_of, rule_rows
 
-from ..forms import parameters as p
-from ..forms import rebinding, results
+from ..forms import learning, parameters, rebinding
 from ..forms.destinations import LayerDestination
 from ..forms.form import Form
-from ..job import Job
-from .base import STEP_BY_STEP, Algorithm, Work
+from ..forms.parameters import TABLES
+from ..job import Job, Work
+from .base import STEP_BY_STEP, Algorithm
 
 
 class RulesTable(Algorithm):
@@ -19,17 +21,22 @@ class RulesTable(Algorithm):
     the class to the conditions, has cf and coverage swapped.
     """
 
-    key, title, section = "rulestable", "Rules as a table", STEP_BY_STEP
+    key = "rulestable"
+    title = "Rules as a table"
+    section = STEP_BY_STEP
 
     def definitions(self) -> list[Any]:
-        return [p.model_file(), p.layer_output("OUTPUT", "Rules", p.TABLES)]
+        """Return the parameters for the model and the table."""
+        return [parameters.model_file(), parameters.layer_output("OUTPUT", "Rules", TABLES)]
 
     def plan(self, form: Form) -> Work:
-        model, destination = rebinding.read_model(form), LayerDestination(form)
+        """Return the work of writing the table."""
+        model = rebinding.read_model(form)
+        destination = LayerDestination(form)
 
         def work(job: Job) -> None:
             destination.write(job, None, columns_of(rule_rows(model.rules)))
-            results.log_model(job, model)
-            results.log_sources(job, model)
+            learning.log_model(job, model)
+            rebinding.log_sources(job, model)
 
         return work

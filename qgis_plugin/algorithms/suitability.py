@@ -1,11 +1,16 @@
+"""The algorithm that rates every cell by rules of dominance."""
+
 from typing import Any
 
+from geo_rough.core.learn.settings import Settings
 from geo_rough.errors import InputError
-from geo_rough.workflow.model.rebind import Rebinding
 
-from ..forms import checking, results, training
+from ..forms import learning, one_step, options, results, training
 from ..forms.form import Form
-from .base import PLANNING, Algorithm, Work
+from ..job import Work
+from .base import PLANNING, Algorithm
+
+_NOT_WITH_CRITERIA = ("ensemble", "method", "rules")
 
 
 class Suitability(Algorithm):
@@ -20,21 +25,23 @@ class Suitability(Algorithm):
     To rate features instead, use Learn rules and classify features, with criteria under Advanced.
     """
 
-    key, title, section = "suitability", "Suitability from rated sites", PLANNING
+    key = "suitability"
+    title = "Suitability from rated sites"
+    section = PLANNING
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the rated sites, the criteria and the outputs."""
         return [
             *training.basic("cell"),
-            *training.criteria(),
+            *learning.criteria(),
             *training.more("cell"),
-            *training.learning(short=True, ordered=False),
+            *learning.settings(but=_NOT_WITH_CRITERIA),
             *results.map_parameters(),
-            *checking.report_parameters(),
-            *results.model_parameters(optional=True),
+            *one_step.report_and_model(),
         ]
 
     def plan(self, form: Form) -> Work:
-        if not any(training.read_criteria(form).values()):
+        """Return the work of learning, rating and reporting."""
+        if not options.read(form, Settings).criteria:
             raise InputError("name at least one criterion of which more is better, or worse")
-        wanted = training.read(form, "cell")
-        return checking.read_one_step(form, wanted, results.read_map(form, Rebinding()))
+        return one_step.plan_map(form, training.read(form, "cell"))

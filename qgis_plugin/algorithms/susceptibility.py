@@ -1,12 +1,15 @@
-from dataclasses import replace
+"""The algorithm that maps where events are likely."""
+
 from typing import Any
 
-from geo_rough.workflow.model.rebind import Rebinding
+from geo_rough.workflow.table.presence import CLASSES
+from geo_rough.workflow.table.request import Training
 
-from ..forms import attributes, checking, results, training
-from ..forms import parameters as p
+from ..forms import attributes, learning, one_step, options, parameters, results, training
 from ..forms.form import Form
-from .base import PLANNING, Algorithm, Work
+from ..forms.parameters import SHAPES
+from ..job import Work
+from .base import PLANNING, Algorithm
 
 
 class Susceptibility(Algorithm):
@@ -22,40 +25,25 @@ class Susceptibility(Algorithm):
     against its share of the area.
     """
 
-    key, title, section = "susceptibility", "Susceptibility from events", PLANNING
+    key = "susceptibility"
+    title = "Susceptibility from events"
+    section = PLANNING
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the events, the background and the outputs."""
         return [
-            p.features("TRAINING", "Events", p.SHAPES, "Points or polygons."),
+            parameters.features("TRAINING", "Events", SHAPES, "Points or polygons."),
             *attributes.basic(),
-            *p.advanced(
-                p.number(
-                    "BACKGROUND",
-                    "Background cells",
-                    "By default as many as events.",
-                    None,
-                    (1, 10**7),
-                ),
-                p.number(
-                    "EXCLUSION",
-                    "Distance kept from events, in metres",
-                    "By default three cells.",
-                    None,
-                    (0.0, 1e7),
-                ),
-            ),
-            *training.more("cell", labelled=False),
-            *training.learning(ordered=False),
-            *results.map_parameters(any_class=False),
-            *checking.report_parameters(),
-            *results.model_parameters(optional=True),
+            *parameters.advanced(*options.some(Training, "background", "exclusion")),
+            *training.more_without_class_field(),
+            *learning.settings(),
+            *results.map_parameters(but=("score",)),
+            *one_step.report_and_model(),
         ]
 
     def plan(self, form: Form) -> Work:
-        wanted = replace(
-            training.read(form, "cell"),
-            presence=True,
-            background=form.number("BACKGROUND"),
-            exclusion=form.number("EXCLUSION"),
-        )
-        return checking.read_one_step(form, wanted, results.read_map(form, Rebinding()))
+        """Return the work of learning, scoring the events' class and reporting."""
+        events = form.features("TRAINING")
+        request = training.read_cells(form, events, attributes.Measures(form), presence=True)
+        _, event_class = CLASSES
+        return one_step.plan_map(form, request, score=event_class)

@@ -1,3 +1,5 @@
+"""The algorithm that explains the class of one place."""
+
 from typing import Any
 
 from qgis.core import QgsProcessingOutputString, QgsProcessingParameterPoint
@@ -5,11 +7,11 @@ from qgis.core import QgsProcessingOutputString, QgsProcessingParameterPoint
 from geo_rough.workflow.classify.why import Place, why_job
 
 from ..backend.layers import crs_text
-from ..forms import parameters as p
-from ..forms import rebinding, training
+from ..forms import options, parameters, rebinding, training
 from ..forms.form import Form
-from ..job import Job
-from .base import CHECK, Algorithm, Work
+from ..forms.parameters import SHAPES
+from ..job import Job, Work
+from .base import CHECK, Algorithm
 
 
 class WhyHere(Algorithm):
@@ -22,34 +24,42 @@ class WhyHere(Algorithm):
     matched.
     """
 
-    key, title, section = "whyhere", "Why here?", CHECK
+    key = "whyhere"
+    title = "Why here?"
+    section = CHECK
 
     def definitions(self) -> list[Any]:
+        """Return the parameters for the model and the place, and the explanation's outputs."""
+        point = QgsProcessingParameterPoint("POINT", options.title_of(Place, "at"))
         return [
-            p.model_file(),
-            p.explained(QgsProcessingParameterPoint("POINT", "Point"), "A place on the map."),
-            p.features(
-                "INPUT", "Layer of features", p.SHAPES, "Empty for a raster.", optional=True
+            parameters.model_file(),
+            parameters.with_help(point, "A place on the map."),
+            parameters.features(
+                "INPUT", "Layer of features", SHAPES, "Empty for a raster.", optional=True
             ),
-            *p.advanced(*rebinding.basic(), *training.grid()),
+            *parameters.advanced(*rebinding.basic(), *training.grid()),
             *rebinding.more(),
             QgsProcessingOutputString("CLASS", "Class"),
             QgsProcessingOutputString("EXPLANATION", "Explanation"),
         ]
 
     def plan(self, form: Form) -> Work:
-        model, point = rebinding.read_model(form), form.read("Point", "POINT")
-        place = Place(
-            form.features("INPUT"),
+        """Return the work of explaining the place."""
+        model = rebinding.read_model(form)
+        point = form.read("Point", "POINT")
+        place = options.read(
+            form,
+            Place,
+            layer=form.features("INPUT"),
             at=(point.x(), point.y()),
             crs=crs_text(form.read("PointCrs", "POINT")),
             rebinding=rebinding.read(form, model),
-            **training.read_grid(form),
         )
 
         def work(job: Job) -> None:
-            found = why_job(job.backend, model, place)
-            job.results |= {"CLASS": found.to_dict()["name"], "EXPLANATION": str(found)}
-            job.log(found)
+            explanation = why_job(job.backend, model, place)
+            job.results["CLASS"] = explanation.to_dict()["name"]
+            job.results["EXPLANATION"] = str(explanation)
+            job.log(explanation)
 
         return work

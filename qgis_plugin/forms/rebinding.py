@@ -12,23 +12,27 @@ from geo_rough.workflow.model.file import load_model
 from geo_rough.workflow.model.model import Model
 from geo_rough.workflow.model.rebind import Rebinding
 
-from . import parameters as p
+from ..job import Job
+from . import options, parameters
 from .attributes import source_name
 from .form import Form
 
+_PAIRS_TITLE = "Sources with other names"
+
 
 def basic() -> list[Any]:
+    """Return the parameters for new layers, which find their sources by themselves."""
     return [
-        p.layers(
+        parameters.layers(
             "LAYERS",
-            "New layers for the model's sources",
-            p.Kind.MapLayer,
+            options.title_of(Rebinding, "sources"),
+            parameters.ANY_LAYERS,
             "For another date or place. Each replaces the source of its name, or the model's "
             "only raster or only vector source. With none, the files of training are used.",
         ),
-        p.switch(
+        parameters.switch(
             "KEEP",
-            "Keep the model's other sources",
+            options.title_of(Rebinding, "keep"),
             "Otherwise every source that the rules use must be replaced once one is, so that "
             "dates do not mix by accident.",
         ),
@@ -36,64 +40,81 @@ def basic() -> list[Any]:
 
 
 def more() -> list[Any]:
-    fields = p.grid(
-        "RENAMED",
-        "Fields with other names",
-        ["In the model", "Here"],
-        "A row for each field or band.",
-    )
-    return p.advanced(
-        p.grid(
+    """Return the advanced parameters that pair sources and fields with those of other names."""
+    return parameters.advanced(
+        parameters.table(
             "SOURCES",
-            "Sources with other names",
+            _PAIRS_TITLE,
             ["Source in the model", "Layer"],
             "Layer is a layer's name in the project, or a path. The log lists a model's sources.",
         ),
-        fields,
+        options.parameter(Rebinding, "fields", headers=["In the model", "Here"]),
     )
 
 
 def read_model(form: Form) -> Model:
+    """Return the dialog's model. No output may then replace its file, or those of its sources."""
     path = form.read("File", "MODEL")
     form.known.files.append(FileReference.parse(path))
     model = load_model(path)
-    form.known.files += [first_layer(f) for each in model.references for f in files_in(each)]
+    for reference in model.references:
+        for file in files_in(reference):
+            form.known.files.append(first_layer(file))
     return model
 
 
+def read(form: Form, model: Model, *, has_more: bool = True) -> Rebinding:
+    """Return the new data for a model. `has_more` says whether the dialog has `more` too."""
+    band_files = []
+    pairs = []
+    for layer in form.layers("LAYERS"):
+        if _is_band_file(form, layer, model):
+            band_files.append(form.known.layer(layer))
+        else:
+            pairs.append((_source_for(layer, model), layer))
+    if has_more:
+        for name, layer_name in form.rows("SOURCES"):
+            pairs.append((name, form.layer_called(layer_name)))
+    sources = {name: form.known.layer(layer) for name, layer in pairs}
+    if len(sources) < len(pairs):
+        raise InputError("two layers stand for the same source of the model; choose one")
+    keep = tuple(model.sources) if form.switch("KEEP") else ()
+    return options.read(form, Rebinding, rasters=band_files, sources=sources, keep=keep)
+
+
+def log_sources(job: Job, model: Model) -> None:
+    """List a model's sources in the log, so that the user knows the names to pair."""
+    if not model.sources:
+        return
+    lines = ["The model's sources:"]
+    for name, source in model.sources.items():
+        lines.append(f"{name}: {source.reference or 'not remembered'}")
+    job.log("\n".join(lines))
+
+
+def _is_band_file(form: Form, layer: Any, model: Model) -> bool:
+    """Return whether a layer is one file of another date's bands, which the engine will pair."""
+    if not isinstance(layer, QgsRasterLayer) or len(model.rasters) <= 1:
+        return False
+    if normalize_name(source_name(layer)) in map(normalize_name, model.sources):
+        return False
+    return FileReference.of(form.known.layer(layer)) is not None
+
+
 def _source_for(layer: Any, model: Model) -> str:
-    is_raster, name = isinstance(layer, QgsRasterLayer), source_name(layer)
-    alike = [key for key, source in model.sources.items() if bool(source.bands) == is_raster]
-    if is_raster and not alike:
+    """Return the name of the model's source that a layer replaces."""
+    name = source_name(layer)
+    is_raster = isinstance(layer, QgsRasterLayer)
+    same_type = [key for key, source in model.sources.items() if bool(source.bands) == is_raster]
+    if is_raster and not same_type:
         # Its bands stand for the fields of a table's rules.
         return name
+    if len(same_type) == 1:
+        return same_type[0]
     try:
-        return alike[0] if len(alike) == 1 else find_name(name, alike, "source", "the model")
+        return find_name(name, same_type, "source", "the model")
     except InputError:
         raise InputError(
             f"{name!r} is not named like a source of the model ({listing(model.sources)}); "
-            "rename the layer, or pair the two under 'Sources with other names'"
+            f"rename the layer, or pair the two under '{_PAIRS_TITLE}'"
         ) from None
-
-
-def read(form: Form, model: Model) -> Rebinding:
-    layers = form.layers("LAYERS")
-    # The engine pairs the files of another date's bands with the model's.
-    rasters = [
-        layer
-        for layer in layers
-        if isinstance(layer, QgsRasterLayer)
-        and len(model.rasters) > 1
-        and normalize_name(source_name(layer)) not in map(normalize_name, model.sources)
-        and FileReference.of(form.known.layer(layer))
-    ]
-    pairs = [(_source_for(layer, model), layer) for layer in layers if layer not in rasters]
-    pairs += [(name, form.layer_called(layer)) for name, layer in form.rows("SOURCES")]
-    if len(dict(pairs)) < len(pairs):
-        raise InputError("two layers stand for the same source of the model; choose one")
-    return Rebinding(
-        sources={name: form.known.layer(layer) for name, layer in pairs},
-        rasters=list(map(form.known.layer, rasters)),
-        fields={row[0]: row[1] for row in form.rows("RENAMED")},
-        keep=tuple(model.sources) if form.switch("KEEP") else (),
-    )

@@ -1,40 +1,40 @@
-"""What the rough-set analyses share."""
+"""What the two maps of approximations share."""
 
 from collections.abc import Callable
 from typing import Any
 
+from geo_rough.workflow.analyze.job import ApproximationMap
 from geo_rough.workflow.analyze.maps import ApproximationResult
+from geo_rough.workflow.analyze.summary import Questions
 from geo_rough.workflow.table.build import TrainingTable, tabulate
 from geo_rough.workflow.table.request import Per
 
 from ..job import Job
-from . import parameters as p
-from . import training
+from . import options, training
 from .form import Form
 
-
-def beta() -> Any:
-    return p.number(
-        "BETA",
-        "Admissible error (β)",
-        "0 is Pawlak's model. Above 0, rows count as sure where this share at most disagrees.",
-        0.0,
-        (0.0, 0.5),
-    )
+Approximating = Callable[[Job], tuple[TrainingTable, ApproximationResult]]
+"""A step of a job that builds the knowledge table, and finds the region of each granule."""
 
 
 def approximation_parameters(per: Per) -> list[Any]:
-    label = p.text_line("CLASS", "One class", "Leave it empty to map all the classes at once.")
-    return [*training.basic(per), label, beta(), *training.more(per)]
+    """Return the parameters for the table, and for the class whose approximations are mapped."""
+    return [
+        *training.basic(per),
+        *options.every(ApproximationMap),
+        options.parameter(Questions, "beta"),
+        *training.more(per),
+    ]
 
 
-def read_approximation(
-    form: Form, per: Per
-) -> Callable[[Job], tuple[TrainingTable, ApproximationResult]]:
-    wanted, label, error = training.read(form, per), form.text("CLASS"), form.number("BETA")
+def read_approximation(form: Form, per: Per) -> Approximating:
+    """Return the step that approximates. Unlike `analyze_job`, it searches for no reducts."""
+    request = training.read(form, per)
+    label = options.read(form, ApproximationMap).label
+    beta = options.read(form, Questions).beta
 
     def approximate(job: Job) -> tuple[TrainingTable, ApproximationResult]:
-        tabulated = tabulate(job.backend, wanted, job.progress)
-        return tabulated, ApproximationResult(tabulated, label, error)
+        table = tabulate(job.backend, request, job.progress)
+        return table, ApproximationResult(table, label, beta)
 
     return approximate

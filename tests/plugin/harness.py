@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import importlib
 import json
 import os
 import subprocess
@@ -76,11 +77,30 @@ class Log(QgsProcessingFeedback):
     def pushFormattedMessage(self, markup, text):
         self.pushInfo(text)
 
+    def reportError(self, text, fatalError=False):  # noqa: N803
+        self.pushInfo(text)
+
     pushWarning = pushInfo  # noqa: N815
 
 
 def algorithm(name):
     return QgsApplication.processingRegistry().createAlgorithmById(f"georough:{name}")
+
+
+def plugin_module(name):
+    """Return a module of the installed plugin, which cannot be imported before QGIS has started."""
+    return importlib.import_module(f"georough.{name}")
+
+
+def all_algorithms():
+    """Return every algorithm of the plugin."""
+    return QgsApplication.processingRegistry().providerById("georough").algorithms()
+
+
+def qgis_process(*arguments):
+    """Run QGIS's own command with the plugin enabled, and return the ended process."""
+    subprocess.run(["qgis_process", "plugins", "enable", "georough"], capture_output=True)
+    return subprocess.run(["qgis_process", *arguments], capture_output=True, text=True)
 
 
 def new_context():
@@ -161,10 +181,12 @@ class Case(unittest.TestCase):
         self.context = new_context()
         # A failed run keeps its callers' frames, and a layer that outlives GDAL crashes the exit.
         self.addCleanup(drop_layers, self.context)
-        wanted = {"OUTPUT": "TEMPORARY_OUTPUT"} | parameters
+        runnable = algorithm(name) if isinstance(name, str) else name
+        if runnable.parameterDefinition("OUTPUT"):
+            parameters = {"OUTPUT": "TEMPORARY_OUTPUT"} | parameters
         return processing.run(
-            name if not isinstance(name, str) else f"georough:{name}",
-            wanted,
+            runnable,
+            parameters,
             context=self.context,
             feedback=self.log,
             is_child_algorithm=True,

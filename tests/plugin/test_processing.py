@@ -5,20 +5,30 @@ import gc
 import json
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 from unittest import mock
 
 from qgis.core import (
-    QgsApplication,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelChildParameterSource,
     QgsProcessingModelOutput,
 )
 
-from .harness import LAND_COVER, PARCELS, PLUGINS, Case, Log, cells, in_background, sample, values
+from .harness import (
+    LAND_COVER,
+    PARCELS,
+    PLUGINS,
+    Case,
+    Log,
+    all_algorithms,
+    cells,
+    in_background,
+    qgis_process,
+    sample,
+    values,
+)
 
 
 class CancellingLog(Log):
@@ -93,27 +103,29 @@ class Processing(Case):
         assert len(set(values(results[key], "gr_class"))) > 2
 
     def test_qgis_process(self):
-        def qgis_process(*arguments):
-            ended = subprocess.run(["qgis_process", *arguments], capture_output=True, text=True)
-            assert not ended.returncode, ended.stdout + ended.stderr
-            return ended.stdout
-
-        qgis_process("plugins", "enable", "georough")
-        printed = qgis_process(
-            *("--json", "run", "georough:classifyraster", "--", "TARGET=land_cover"),
-            *(f"TRAINING={sample('training.gpkg')}", f"RASTERS={sample('imagery.tif')}"),
-            *(f"RASTERS={sample('elevation.tif')}", "OUTPUT=map.tif"),
+        ended = qgis_process(
+            "--json",
+            "run",
+            "georough:classifyraster",
+            "--",
+            "TARGET=land_cover",
+            f"TRAINING={sample('training.gpkg')}",
+            f"RASTERS={sample('imagery.tif')}",
+            f"RASTERS={sample('elevation.tif')}",
+            "OUTPUT=map.tif",
         )
-        results = json.loads(printed)["results"]
+        assert not ended.returncode, ended.stdout + ended.stderr
+        results = json.loads(ended.stdout)["results"]
         assert cells(results["OUTPUT"]).shape == cells(results["CF"]).shape
         assert Path("map.qml").exists()
 
     def test_every_algorithm_and_parameter_has_help(self):
-        algorithms = QgsApplication.processingRegistry().providerById("georough").algorithms()
-        assert {"classifyraster", "classifyfeatures"} < {each.name() for each in algorithms}
-        for each in algorithms:
-            assert "<b>" in each.shortHelpString(), each.name()
-            assert all(p.help() or p.isDestination() for p in each.parameterDefinitions())
+        algorithms = all_algorithms()
+        assert {"classifyraster", "classifyfeatures"} < {instance.name() for instance in algorithms}
+        for instance in algorithms:
+            assert "<b>" in instance.shortHelpString(), instance.name()
+            for parameter in instance.parameterDefinitions():
+                assert parameter.help() or parameter.isDestination(), parameter.name()
 
     def test_an_old_python_gets_the_cure(self):
         import georough

@@ -131,7 +131,7 @@ class SameAsLibrary(Case):
             assert values("a.gpkg", field) == values("b.gpkg", field) == values("c.shp", field)
 
     def test_every_discretizer_is_offered(self):
-        from georough.engine.core.discretize import METHODS
+        from georough.engine.core.binning.methods import METHODS
 
         for place, method in enumerate(METHODS, 1):
             self.run_algorithm(
