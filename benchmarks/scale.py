@@ -8,8 +8,6 @@ import rasterio
 from sklearn.ensemble import RandomForestClassifier
 
 import geo_rough as gr
-from geo_rough.present.vrt import VirtualBand, virtual_raster
-from geo_rough.spatial.grid import Grid, Window
 
 from .harness import GEO_ROUGH, heading, process, row, timed
 from .scene import prepared
@@ -62,15 +60,28 @@ def _memory(options):
 
 
 def _repeated(scene, side):
+    """A virtual raster of this side, made of links to the scene."""
     with rasterio.open(scene) as raster:
-        grid = Grid(side, side, tuple(raster.transform)[:6], raster.crs.to_wkt())
+        transform = ", ".join(map(str, raster.transform.to_gdal()))
+        place = f"<SRS>{raster.crs}</SRS><GeoTransform>{transform}</GeoTransform>"
         step = raster.width
-    parts = {}
+        bands = raster.indexes
+    size = f'xSize="{step}" ySize="{step}"'
+    sources = ""
     for top, left in itertools.product(range(0, side, step), repeat=2):
-        (link := scene.with_stem(f"{top}-{left}")).symlink_to(scene)
-        parts[str(link)] = Window(top, left, step, step)
+        link = scene.with_stem(f"{top}-{left}")
+        link.symlink_to(scene)
+        sources += (
+            f"<SimpleSource><SourceFilename>{link}</SourceFilename><SourceBand>{{0}}</SourceBand>"
+            f'<SrcRect xOff="0" yOff="0" {size}/><DstRect xOff="{left}" yOff="{top}" {size}/>'
+            "</SimpleSource>"
+        )
+    band = f'<VRTRasterBand dataType="UInt16" band="{{0}}">{sources}</VRTRasterBand>'
     path = scene.with_suffix(".vrt")
-    path.write_text(virtual_raster(grid, [VirtualBand("uint16", None, "")] * 5, parts))
+    path.write_text(
+        f'<VRTDataset rasterXSize="{side}" rasterYSize="{side}">'
+        f"{place}{''.join(map(band.format, bands))}</VRTDataset>"
+    )
     return path
 
 

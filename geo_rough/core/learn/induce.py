@@ -10,7 +10,8 @@ from ...spelling import option_name
 from ..binning.methods import Bins
 from ..rough.dominance import with_criteria
 from ..rough.table import KnowledgeTable
-from ..rules.rule import Decider, RuleSet
+from ..rules.deciding import Decider
+from ..rules.rule import COVERING_REACH, RuleSet
 from ..rules.scales import used_scales
 from .conditional import rules_given
 from .covering.ensemble import ensemble_rules
@@ -18,8 +19,6 @@ from .covering.learner import Learner
 from .covering.ordered import union_rules
 from .settings import Settings
 from .textbook.rules import exact_rules
-
-VOTE_REACH = 0.04
 
 
 def induce(
@@ -65,7 +64,7 @@ def _no_rules(table: KnowledgeTable, settings: Settings) -> RuleSet:
     elif settings.ensemble:
         decider = "vote"
     beta = settings.admissible_error
-    return RuleSet((), table.classes, {}, beta, decider=decider, reach=VOTE_REACH)
+    return RuleSet((), table.classes, {}, beta, decider=decider, reach=COVERING_REACH)
 
 
 def _rules_for_each_value(
