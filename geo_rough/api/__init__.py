@@ -1,7 +1,13 @@
-"""The names under `gr.`: thin facades that add DataFrames and display to the workflow."""
+"""The names under `gr.`. Each function reads its arguments, calls one job, and shows its result.
+
+Here `fit`, `classify`, `assess` and `analyze` are the functions, and not their modules.
+"""
 
 from ..core.binning.methods import Bins
-from ..core.rough.approximations import majority_included, relative_error
+from ..core.learn.textbook.wang_bian import RowReducts, SevenSteps
+from ..core.rough.approximations import Approximation, majority_included, relative_error
+from ..core.rough.dominance import Criterion
+from ..core.rules.rule import Interval, Inverse, OneOf, Rule
 from ..errors import (
     CancelledError,
     DataNote,
@@ -11,12 +17,14 @@ from ..errors import (
     LimitError,
     MissingFileError,
     ModelError,
+    NoRuleError,
     OutputError,
 )
 from ..progress import Progress
 from ..spatial.kinds import (
     Area,
     Aspect,
+    Attribute,
     Band,
     ClassDistance,
     Compactness,
@@ -37,21 +45,35 @@ from ..spatial.kinds import (
     Slope,
     Zone,
 )
-from .assessing import assess, change, recount, why
-from .classifying import classify, mosaic
-from .facades import KnowledgeTable, Model, Rules
-from .jobs import fit, granule_counts, load, run, table
-from .theory import Reasoner, analyze, approximate, infer
+from ..workflow.analyze.ordered import OrderedAnalysis
+from ..workflow.analyze.summary import Analysis
+from ..workflow.change import ChangeResult
+from ..workflow.classify.result import Result
+from ..workflow.classify.why import Why
+from ..workflow.pipeline import RecipeResult
+from .analyze import Reasoner, analyze, approximate, infer
+from .assess import assess, change
+from .classify import classify, mosaic, why
+from .facades import Answer, Assessment, Model, Rules
+from .fit import fit, granule_counts, load, recount, run, table
+from .knowledge_table import KnowledgeTable
 
 __all__ = [
+    "Analysis",
+    "Answer",
+    "Approximation",
     "Area",
     "Aspect",
+    "Assessment",
+    "Attribute",
     "Band",
     "Bins",
     "CancelledError",
+    "ChangeResult",
     "ClassDistance",
     "Compactness",
     "Count",
+    "Criterion",
     "DataNote",
     "DataWarning",
     "Direction",
@@ -61,6 +83,8 @@ __all__ = [
     "GeoRoughError",
     "InputError",
     "Inside",
+    "Interval",
+    "Inverse",
     "KnowledgeTable",
     "Length",
     "LimitError",
@@ -70,15 +94,24 @@ __all__ = [
     "ModelError",
     "Nearest",
     "Neighbours",
+    "NoRuleError",
     "NormalizedDifference",
+    "OneOf",
+    "OrderedAnalysis",
     "OutputError",
     "Progress",
     "Raster",
     "Reasoner",
+    "RecipeResult",
     "Relation",
+    "Result",
+    "RowReducts",
+    "Rule",
     "Rules",
+    "SevenSteps",
     "Share",
     "Slope",
+    "Why",
     "Zone",
     "analyze",
     "approximate",
