@@ -19,7 +19,7 @@ from .longitudes import turns_onto, unbroken_map
 _TILES = ", or give tiles of one scene as one glob or virtual raster"
 _ROUNDING = 1e-9
 _SAMPLED_CORNERS = 100
-_SQUARE_METRES_A_HECTARE = 1e4
+SQUARE_METRES_PER_HECTARE = 1e4
 
 
 class Features:
@@ -165,7 +165,7 @@ class Cells:
         """Return the area of a cell in each row, or just one where they are all the same."""
         areas = (
             self.ground.cell_areas(self.grid, np.arange(self.grid.height))
-            / _SQUARE_METRES_A_HECTARE
+            / SQUARE_METRES_PER_HECTARE
         )
         return areas if np.ptp(areas) else areas[:1]
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from osgeo import gdal
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -91,14 +90,6 @@ def _can_be_keys(ids: Column) -> bool:
     if ids.categories is not None or ids.values.dtype.kind != "i" or ids.has_missing:
         return False
     return bool(ids.values[0] >= 0 and (np.diff(ids.values) > 0).all())
-
-
-def _check_row_count(path: Path, layer_name: str, count: int) -> None:
-    # SQLite rolls back when the disk is full, which leaves a sound file with too few rows.
-    package = gdal.OpenEx(str(path), gdal.OF_VECTOR)
-    written = package.GetLayerByName(layer_name)
-    if written is None or written.GetFeatureCount() != count:
-        raise OSError("the file came out incomplete; is the disk full?")
 
 
 class Extended:
@@ -237,5 +228,3 @@ class Extended:
         finally:
             # Only this closes the file, and a traceback would keep the writer alive.
             sip.delete(writer)
-        if driver == "GPKG":
-            _check_row_count(path, layer_name, len(self))

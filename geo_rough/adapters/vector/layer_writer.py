@@ -194,6 +194,3 @@ def _write_with_gdal(layer: ArrowLayer, path: Path, name: str) -> None:
             )
     except (DataSourceError, DataLayerError) as error:
         raise OSError(without_advice(error)) from error
-    # SQLite rolls back when the disk is full, which leaves a sound file with too few rows.
-    if driver == "GPKG" and pyogrio.read_info(path, layer=name)["features"] != len(table):
-        raise OSError("the file came out incomplete; is the disk full?")

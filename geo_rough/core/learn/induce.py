@@ -92,7 +92,7 @@ def _covering_rules(
     binned = learner.binned
     reduct: Collection[str]
     if directions:
-        reduct = sorted({*learner.telling, *directions})
+        reduct = sorted({*learner.informative, *directions})
         learned = union_rules(binned, learner.weights, reduct, directions, settings, progress)
     elif settings.ensemble:
         reduct, learned = ensemble_rules(

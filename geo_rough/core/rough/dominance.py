@@ -7,7 +7,7 @@ A row's cones take the place of its granule: one holds the objects that dominate
 those that it dominates.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -81,7 +81,7 @@ def in_order(
 
 
 def with_criteria(
-    table: KnowledgeTable, gain: Iterable[Criterion | str], cost: Iterable[Criterion | str]
+    table: KnowledgeTable, gain: Iterable[Criterion], cost: Iterable[Criterion]
 ) -> tuple[KnowledgeTable, dict[str, int]]:
     """Return the table with ordered categories in their order, and each criterion's direction.
 
@@ -91,8 +91,6 @@ def with_criteria(
     directions: dict[str, int] = {}
     for direction, criteria in ((GAIN, gain), (COST, cost)):
         for criterion in criteria:
-            if isinstance(criterion, str):
-                criterion = _parse_criterion(criterion, columns)
             name = find_name(criterion.attribute, columns, "attribute", "the table")
             if directions.setdefault(name, direction) != direction:
                 raise InputError(f"{name!r} is both a gain and a cost; choose one")
@@ -101,14 +99,6 @@ def with_criteria(
             else:
                 _check_has_own_order(name, columns[name])
     return replace(table, columns=columns), directions
-
-
-def _parse_criterion(text: str, attributes: Container[str]) -> Criterion:
-    """Read NAME, or NAME=LOW,…,HIGH. An attribute's own name may hold an equals sign."""
-    if text in attributes:
-        return Criterion(text)
-    attribute, _, order = text.partition("=")
-    return Criterion(attribute, tuple(order.split(",")) if order else ())
 
 
 def _check_has_own_order(name: str, column: Column) -> None:

@@ -15,7 +15,7 @@ from ...spatial.backend import POLYGON, Backend, Layer
 from ...spatial.evaluate import feature_columns
 from ...spatial.kinds import Field
 from ...spatial.masks import Mask
-from ...spatial.rows import Features
+from ...spatial.rows import SQUARE_METRES_PER_HECTARE, Features
 from ...spatial.sources import as_layer
 from ...spelling import option_name
 from ..model.model import Model
@@ -40,8 +40,6 @@ from .applier import RuleApplier
 from .request import Classification
 from .result import Decisions, Result
 from .thumbnails import feature_pictures
-
-_SQUARE_METRES_PER_HECTARE = 1e4
 
 
 def classify_layer(
@@ -135,4 +133,4 @@ def _quantity_fields(binding: Binding, rules: RuleSet) -> list[str]:
 
 def _hectares(features: Features) -> Array:
     square_metres = np.nan_to_num(features.on_ground().areas())
-    return np.asarray(square_metres / _SQUARE_METRES_PER_HECTARE)
+    return np.asarray(square_metres / SQUARE_METRES_PER_HECTARE)

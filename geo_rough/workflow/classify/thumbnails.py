@@ -12,7 +12,7 @@ from ...present.pictures import Picture
 from ...spatial.backend import Shapes
 from ...spatial.grid import Bounds, Grid, Window
 from ...spatial.rows import Cells, Features
-from ..output.contents import TITLES, MapStyle
+from ..output.contents import MapStyle
 from .result import Decisions
 
 _SIDE_PIXELS = 900
@@ -20,7 +20,6 @@ _MARGIN_PIXELS = 4
 _MAX_DRAWN = 100_000
 _MAX_LARGE_DOTS = 3000
 _LARGE_DOT_RADIUS = 3
-_LEFT_OUT = ("rule", "lower", "upper")
 _OPAQUE = 255
 _CLEAR = (0, 0, 0, 0)
 _NO_FEATURE = -1
@@ -46,10 +45,10 @@ class PlacedPicture(Picture):
 
 
 def _picture_of(
-    content: str, style: MapStyle, values: Array, metres: tuple[float, float], placement: Placement
+    style: MapStyle, values: Array, metres: tuple[float, float], placement: Placement
 ) -> PlacedPicture:
     return PlacedPicture(
-        title=style.title or TITLES[content],
+        title=style.title,
         pixels=_coloured(values, style),
         metres=metres,
         legend=list(style.legend.values()),
@@ -70,17 +69,13 @@ def _coloured(values: Array, style: MapStyle) -> Array:
     return np.asarray(np.array(colours, np.uint8)[places.reshape(values.shape)])
 
 
-def _pictured(styles: Mapping[str, MapStyle]) -> dict[str, MapStyle]:
-    return {content: style for content, style in styles.items() if content not in _LEFT_OUT}
-
-
 class GridThumbnails:
     """Pictures of a raster's outputs, gathered from every so many cells of each tile."""
 
     def __init__(self, cells: Cells, styles: Mapping[str, MapStyle]) -> None:
         grid = cells.grid
         self._grid = grid
-        self._styles = _pictured(styles)
+        self._styles = styles
         self._step = math.ceil(max(grid.width, grid.height) / _SIDE_PIXELS)
         self._pixels = _coarser(grid, self._step)
         self._values = {
@@ -108,7 +103,7 @@ class GridThumbnails:
         for content, values in self._values.items():
             upright = values[::-1] if is_south_up else values
             style = self._styles[content]
-            pictures[content] = _picture_of(content, style, upright, self._metres, placement)
+            pictures[content] = _picture_of(style, upright, self._metres, placement)
         return pictures
 
 
@@ -136,10 +131,10 @@ def feature_pictures(
     metres = (grid.width * pixel_metres, grid.height * pixel_metres)
     placement = _placement_of(features, grid)
     pictures: dict[str, Picture] = {}
-    for content, style in _pictured(styles).items():
+    for content, style in styles.items():
         # A style's last value is nodata, and so is what _NO_FEATURE picks.
         values = np.append(decided.values(content, style), style.values[-1])
-        pictures[content] = _picture_of(content, style, values[shown], metres, placement)
+        pictures[content] = _picture_of(style, values[shown], metres, placement)
     return pictures
 
 

@@ -35,6 +35,17 @@ _SRS_ID = slice(4, 8)
 """Where a geometry's header holds its CRS. The lowest bit of the byte before gives the order."""
 
 
+def check_row_count(draft: Path, name: str, rows: int) -> None:
+    """Raise unless a draft's layer has all its rows.
+
+    SQLite rolls back when the disk is full, which leaves a sound file with too few.
+    """
+    with closing(sqlite3.connect(draft)) as database:
+        has_layer = name.lower() in _tables(database, "main")
+        if not has_layer or _run(database, "SELECT count(*) FROM {}", name).fetchone() != (rows,):
+            raise OSError("the file came out incomplete; is the disk full?")
+
+
 def put_layer(draft: Path, target: Path) -> None:
     """Make the draft's only layer one of the target's, in place of any layer of that name."""
     check_whole(draft)

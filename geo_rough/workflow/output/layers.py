@@ -7,7 +7,7 @@ from ...core.column import Column
 from ...paths import FileReference
 from ...spatial.backend import Backend, Layer, Shapes
 from .formats import TABLE_SUFFIXES, check_fits, layer_name
-from .geopackage import put_layer
+from .geopackage import check_row_count, put_layer
 from .holders import holder
 from .staging import drafting, publish, staged
 from .style_files import is_our_style, write_style
@@ -57,6 +57,7 @@ def write_layer(
         return
     with drafting(target.path) as draft:
         backend.write_layer(base, fields, draft, layer_name=name, crs=crs)
+        check_row_count(draft, name, max(map(len, fields.values())))
         if style:
             write_style(style, draft, target.path, name)
         with holder().released([target.with_options(layername=name)]):

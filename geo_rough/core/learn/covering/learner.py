@@ -43,7 +43,7 @@ class Learner:
     settings: Settings
     fixed: Collection[str]
     priors: Mapping[str, float]
-    telling: list[str]
+    informative: list[str]
     progress: Progress
 
     @staticmethod
@@ -79,12 +79,12 @@ class Learner:
         The `avoided` attributes are kept only where the others cannot do their work.
         """
         priors = {}
-        for name in self.telling:
+        for name in self.informative:
             prior = self.priors.get(name, 1.0)
             priors[name] = prior / 2 if name in avoided else prior
         decisions = self.binned.table.select([]).take(sample.rows)
         decisions = replace(decisions, counts=np.ones(len(sample.rows), np.int64))
-        coarse = self.coarse(decisions, sample.bins, self.telling)
+        coarse = self.coarse(decisions, sample.bins, self.informative)
         return choose_reduct(decisions, coarse, priors, self.progress.quiet())
 
     def rule_list(self) -> tuple[Collection[str], list[Rule]]:

@@ -1,4 +1,4 @@
-"""The LEM2 algorithm of Grzymala-Busse (1992), which finds a local covering of one concept.
+"""The LEM2 algorithm of Grzymala-Busse (1997), which finds a local covering of one concept.
 
 The names are the paper's. A concept is a set of objects. The block of an attribute-value pair is
 the set of objects that have it, and a complex is a set of pairs. Here a set of objects is an
