@@ -80,6 +80,11 @@ def test_every_name_is_its_own_and_is_listed():
         assert getattr(gr, name).__name__ == name
 
 
+def test_the_modules_of_the_api_are_not_names():
+    with pytest.raises(AttributeError, match="'geo_rough' has no attribute 'facades'"):
+        gr.facades  # noqa: B018
+
+
 def test_a_module_does_not_shadow_its_function():
     import geo_rough.api.fit
 
