@@ -151,6 +151,11 @@ def test_a_model_of_a_discretized_table_reads_numbers():
     assert gr.approximate(table).gr_member.notna().all()
 
 
+def test_validating_a_discretized_table_says_that_it_may_flatter():
+    with pytest.warns(gr.DataNote, match="height was cut into bins before"):
+        gr.assess(gr.table(plots(), "cover").discretized())
+
+
 def test_a_quantity_of_one_bin_gets_no_cuts_later():
     table = gr.table(plots(), "cover").discretized({"height": []})
     assert gr.fit(table).reduct == ["soil"]

@@ -13,7 +13,7 @@ from ...core.binning.methods import Bins
 from ...core.column import Column
 from ...core.rough.table import KnowledgeTable, combined
 from ...errors import InputError, LimitError, note
-from ...names import find_name
+from ...names import find_name, listing
 from ...spatial.backend import Backend, Layer
 from ...spatial.filters import field_of
 from ...spatial.kinds import Attribute, Field
@@ -167,6 +167,11 @@ def for_validation(backend: Backend, kept: KeptTable) -> TrainingTable:
         raise InputError(
             "merged rows have lost their places, so neighbours could not be kept in one fold; "
             "assess the table as it was built"
+        )
+    if kept.bins:
+        note(
+            f"{listing(kept.bins)} was cut into bins before any rows were held out; "
+            "if the classes chose those cuts, the assessment flatters"
         )
     if not is_counted:
         return table
