@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
+from ...core.arrays import Array
 from ...core.binning.methods import Bins, discretize, for_exact_methods
 from ...core.column import Category, spell
 from ...core.learn.settings import criteria_option
@@ -12,13 +13,14 @@ from ...core.learn.textbook.wang_bian import seven_steps
 from ...core.rough.approximations import check_beta
 from ...core.rough.dominance import Criterion
 from ...core.rough.table import KnowledgeTable
-from ...errors import InputError, LimitError, warn
+from ...errors import InputError
 from ...options import check_options, option
 from ...present.analysis_text import analysis_text
 from ...present.summaries import printable
 from ...progress import SILENT, Progress
 from ..table.build import TrainingTable
 from .ordered import OrderedAnalysis, analyze_ordered
+from .reducts import Reducts, every_reduct
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,67 @@ class Questions:
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
-    """Sizes count objects. docs/rough-sets.md defines each measure."""
+    """What rough-set theory says about a table.
+
+    Sizes count objects. Printing an analysis gives its figures and tables as text.
+
+    Attributes
+    ----------
+    rows : int
+        The number of objects.
+    granules : int
+        The number of groups of objects that the attributes cannot tell apart.
+    beta : float
+        The admissible error. At 0 this is Pawlak's model, and above it Ziarko's.
+    positive_region : int
+        The number of objects in the lower approximation of some class.
+    dependency : float
+        Their share, γ.
+    accuracy : float or None
+        The sizes of all the lower approximations over those of all the upper ones.
+    core : list of str or None
+        The attributes that are in every reduct. It is None where β > 0 and the search for the
+        reducts is past its limit.
+    reducts : list of list of str
+        Least sets of attributes that keep the dependency.
+    all_reducts : bool
+        Whether `reducts` lists every one.
+    best_reduct : list of str or None
+        The best reduct, if a measure to choose it by was given.
+    attributes : list of dict
+        For each ``attribute``, its number of ``values``, its ``significance``, whether it is
+        ``in_core``, and a quantity's ``cuts``.
+    classes : list of dict
+        For each ``class``, its ``rows``; the sizes of its ``lower`` and ``upper`` approximations,
+        ``boundary``, ``negative`` region and ``absolute_boundary``; its ``accuracy``, ``quality``
+        and ``kind``; and its ``threshold``, the least β at which it has no boundary.
+    dependency_curve : list of (float, float)
+        Each β at which the dependency steps up, with the dependency from there on.
+    wang_bian : dict or None
+        If they were asked for, Wang and Bian's steps: each attribute's ``significance``, those
+        that are ``dropped``, the ``reduct``, and the ``consistent`` and ``inconsistent`` rows.
+
+    Examples
+    --------
+    The two dry plots on clay cannot be told apart, and differ in their use.
+
+    >>> import pandas as pd
+    >>> import geo_rough as gr
+    >>> plots = pd.DataFrame(
+    ...     [
+    ...         ("clay", "wet", "meadow"),
+    ...         ("clay", "dry", "meadow"),
+    ...         ("clay", "dry", "crop"),
+    ...         ("sand", "dry", "crop"),
+    ...     ],
+    ...     columns=["soil", "ground", "use"],
+    ... )
+    >>> analysis = gr.analyze(plots, "use", all_reducts=True)
+    >>> analysis.granules, analysis.dependency, analysis.reducts
+    (3, 0.5, [['soil', 'ground']])
+    >>> [(row["class"], row["lower"], row["upper"]) for row in analysis.classes]
+    [('crop', 1, 3), ('meadow', 1, 3)]
+    """
 
     rows: int
     granules: int
@@ -79,10 +141,8 @@ class Analysis:
     dependency: float
     accuracy: float | None
     core: list[str] | None
-    """None where β > 0 and the search for it is past its limit."""
     reducts: list[list[str]]
     all_reducts: bool
-    """Whether `reducts` lists every one."""
     best_reduct: list[str] | None
     attributes: list[dict[str, Any]]
     classes: list[dict[str, Any]]
@@ -93,95 +153,27 @@ class Analysis:
         return printable(analysis_text(vars(self)))
 
 
-def granular(tabulated: TrainingTable) -> tuple[KnowledgeTable, dict[str, Bins]]:
-    """The table with only categories, and the bins that its quantities were cut into."""
-    table, bins = for_exact_methods(tabulated.table, tabulated.bins)
-    return discretize(table, bins), bins
-
-
-def class_rows(
-    table: KnowledgeTable, beta: float, names: Mapping[Category, str]
-) -> list[dict[str, Any]]:
-    rows = []
-    for label in table.classes:
-        found = table.approximate(label, beta=beta)
-        regions = ("lower", "upper", "boundary", "negative", "absolute_boundary")
-        rows.append(
-            {
-                "class": names.get(label, label),
-                "rows": int(table.counts[table.members(label)].sum()),
-            }
-            | {region: int(table.counts[getattr(found, region)].sum()) for region in regions}
-            | {"accuracy": found.accuracy, "quality": found.quality, "kind": found.kind}
-            | {"threshold": None if found.threshold is None else float(found.threshold)}
-        )
-    return rows
-
-
-def _reducts(
-    table: KnowledgeTable, asked: Questions, weights: Mapping[str, float], progress: Progress
-) -> tuple[list[list[str]], bool]:
-    needed = asked.all_reducts or asked.best not in (None, "weight") or (asked.best and asked.beta)
-    if not (needed or asked.beta):
-        return [table.reduct(weights)], False
-    try:
-        return table.reducts(beta=asked.beta, progress=progress), True
-    except LimitError as error:
-        if needed:
-            raise
-        warn(f"the core and the reducts are left out: {error}")
-        return [], False
-
-
-def _steps(
-    table: KnowledgeTable, weights: Mapping[str, float], progress: Progress
-) -> dict[str, Any]:
-    steps = seven_steps(table, weights, progress)
-
-    def records(part: KnowledgeTable) -> list[dict[str, Any]]:
-        values = zip(*(column.to_list() for column in part.columns.values()), strict=True)
-        return [
-            {"values": dict(zip(part.columns, row, strict=True)), "decision": part.classes[code]}
-            | {"count": count}
-            for row, code, count in zip(values, part.outcomes(), part.counts.tolist(), strict=True)
-        ]
-
-    consistent = [
-        record | {"value_core": row.core, "value_reducts": row.reducts, "chosen": row.chosen}
-        for record, row in zip(records(steps.consistent), steps.rows, strict=True)
-    ]
-    return {
-        "significance": steps.significance,
-        "dropped": steps.dropped,
-        "reduct": steps.reduct,
-        "consistent": consistent,
-        "inconsistent": records(steps.inconsistent),
-    }
-
-
 def analyze(
-    tabulated: TrainingTable, asked: Questions, progress: Progress = SILENT
+    training_table: TrainingTable, questions: Questions, progress: Progress = SILENT
 ) -> Analysis | OrderedAnalysis:
-    if asked.criteria:
-        criteria = asked.gain, asked.cost
-        return analyze_ordered(tabulated, *criteria, asked.beta, asked.all_reducts, progress)
-    (table, bins), beta, weights = granular(tabulated), asked.beta, tabulated.weights
-    reducts, complete = _reducts(table, asked, weights, progress)
-    core = table.core() if not beta else None
-    if beta and complete:
-        core = [name for name in table.columns if all(name in reduct for reduct in reducts)]
-    best = None
-    if asked.best:
-        values, among = weights if asked.best == "weight" else asked.costs, reducts * complete
-        best = table.best_reduct(asked.best, values, beta=beta, among=among, progress=progress)
+    """Answer the questions about a table: by dominance if they have criteria."""
+    beta = questions.beta
+    if questions.criteria:
+        return analyze_ordered(
+            training_table, questions.gain, questions.cost, beta, questions.all_reducts, progress
+        )
+    table, bins = granular(training_table)
+    weights = training_table.weights
+    reducts = _reducts(table, questions, weights, progress)
+    best_reduct = None
+    if questions.best:
+        values = weights if questions.best == "weight" else questions.costs
+        among = reducts.reducts if reducts.are_all else []
+        best_reduct = table.best_reduct(
+            questions.best, values, beta=beta, among=among, progress=progress
+        )
     attributes = [
-        {
-            "attribute": name,
-            "values": int(table.granules(name).max()) + 1,
-            "significance": table.significance(name, beta=beta),
-            "in_core": None if core is None else name in core,
-            "cuts": ", ".join(map(spell, bins[name].breaks)) if name in bins else None,
-        }
+        _attribute_row(table, name, beta, reducts.core, bins.get(name))
         for name in progress.track("Weighing attributes", table.columns, len(table.columns))
     ]
     return Analysis(
@@ -191,12 +183,100 @@ def analyze(
         positive_region=table.positive_region(beta=beta),
         dependency=table.dependency(beta=beta),
         accuracy=table.accuracy(beta=beta),
-        core=core,
-        reducts=reducts,
-        all_reducts=complete,
-        best_reduct=best,
+        core=reducts.core,
+        reducts=reducts.reducts,
+        all_reducts=reducts.are_all,
+        best_reduct=best_reduct,
         attributes=attributes,
-        classes=class_rows(table, beta, tabulated.names),
+        classes=class_rows(table, beta, training_table.names),
         dependency_curve=[(float(step), gamma) for step, gamma in table.dependency_curve()],
-        wang_bian=_steps(table, weights, progress) if asked.wang_bian else None,
+        wang_bian=_wang_bian(table, weights, progress) if questions.wang_bian else None,
     )
+
+
+def granular(training_table: TrainingTable) -> tuple[KnowledgeTable, dict[str, Bins]]:
+    """Return the table with only categories, and the bins that its quantities were cut into."""
+    table, bins = for_exact_methods(training_table.table, training_table.bins)
+    return discretize(table, bins), bins
+
+
+def class_rows(
+    table: KnowledgeTable, beta: float, names: Mapping[Category, str]
+) -> list[dict[str, Any]]:
+    """Return the sizes and measures of each class's approximations."""
+
+    def size(rows: Array) -> int:
+        return int(table.counts[rows].sum())
+
+    records = []
+    for label in table.classes:
+        approximation = table.approximate(label, beta=beta)
+        threshold = approximation.threshold
+        record = {
+            "class": names.get(label, label),
+            "rows": size(table.members(label)),
+            "lower": size(approximation.lower),
+            "upper": size(approximation.upper),
+            "boundary": size(approximation.boundary),
+            "negative": size(approximation.negative),
+            "absolute_boundary": size(approximation.absolute_boundary),
+            "accuracy": approximation.accuracy,
+            "quality": approximation.quality,
+            "kind": approximation.kind,
+            "threshold": None if threshold is None else float(threshold),
+        }
+        records.append(record)
+    return records
+
+
+def _reducts(
+    table: KnowledgeTable, questions: Questions, weights: Mapping[str, float], progress: Progress
+) -> Reducts:
+    """Return one reduct, or all where the questions need that. Above β = 0, the core does."""
+    beta = questions.beta
+    # Only the best reduct by weight, at β = 0, is found without the others.
+    best_needs_all = questions.best is not None and (questions.best != "weight" or beta > 0)
+    required = questions.all_reducts or best_needs_all
+    if not (required or beta):
+        return Reducts([table.reduct(weights)], table.core(), are_all=False)
+    search = partial(table.reducts, beta=beta, progress=progress)
+    return every_reduct(search, table.columns, required=required)
+
+
+def _attribute_row(
+    table: KnowledgeTable, name: str, beta: float, core: list[str] | None, bins: Bins | None
+) -> dict[str, Any]:
+    return {
+        "attribute": name,
+        "values": int(table.granules(name).max()) + 1,
+        "significance": table.significance(name, beta=beta),
+        "in_core": None if core is None else name in core,
+        "cuts": None if bins is None else ", ".join(map(spell, bins.breaks)),
+    }
+
+
+def _wang_bian(
+    table: KnowledgeTable, weights: Mapping[str, float], progress: Progress
+) -> dict[str, Any]:
+    steps = seven_steps(table, weights, progress)
+    consistent = [
+        record | {"value_core": row.core, "value_reducts": row.reducts, "chosen": row.chosen}
+        for record, row in zip(_records(steps.consistent), steps.rows, strict=True)
+    ]
+    return {
+        "significance": steps.significance,
+        "dropped": steps.dropped,
+        "reduct": steps.reduct,
+        "consistent": consistent,
+        "inconsistent": _records(steps.inconsistent),
+    }
+
+
+def _records(table: KnowledgeTable) -> list[dict[str, Any]]:
+    columns = [column.to_list() for column in table.columns.values()]
+    rows = zip(*columns, strict=True)
+    records = []
+    for row, code, count in zip(rows, table.outcomes(), table.counts.tolist(), strict=True):
+        values = dict(zip(table.columns, row, strict=True))
+        records.append({"values": values, "decision": table.classes[code], "count": count})
+    return records

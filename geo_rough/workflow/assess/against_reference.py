@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Array
+from ...core.classes import Classes
 from ...core.column import Category
-from ...core.predict.first_match import REGION_NAMES
 from ...core.predict.score import STEPS
-from ...core.rules.rule import RuleSet
-from ...errors import InputError, note, silenced, warn
+from ...errors import InputError, note, warn
 from ...names import counted, listing
 from ...options import check_options, option
 from ...paths import FileReference
@@ -21,12 +20,12 @@ from ...spatial.files.containers import with_layer_name
 from ..classify.request import Classification
 from ..classify.result import Result
 from ..model.model import Model
-from ..model.rebind import Rebinding, rebind
+from ..model.rebind import Binding, Rebinding, rebind
 from ..model.retabulate import retabulate
 from ..shared_options import mask_option, roc_class_option
 from ..table.build import TrainingTable
 from ..table.request import Training
-from .finished_map import READ, finished_map
+from .finished_map import finished_map
 from .predictions import Predictions
 from .result import Assessment, assessment_of
 from .validate import event_class, survey
@@ -54,131 +53,137 @@ class Reference:
         check_options(self)
 
 
-def _truth(rules: RuleSet, rows: TrainingTable) -> tuple[Array, list[str]]:
-    """The reference's classes as positions among names: the map's, and then any more."""
-    names = list(rules.class_names)
-    theirs = rows.legend
-    positions = theirs.positions_in(rules.legend)
-    more = [name for name, found in zip(theirs.names, positions, strict=True) if found is None]
-    met = {names[found] for found in positions if found is not None}
-    if more and len(met) < len(set(names)):
-        raise InputError(
-            f"the reference has another legend: its classes are {listing(theirs.names)}, but the "
-            f"map's are {listing(names)}; choose the field that holds those, or rename them"
-        )
-    if more:
-        warn(f"the map has no class {listing(more)}, so it is wrong wherever the reference has")
-    codes = [
-        len(names) + more.index(name) if found is None else found
-        for name, found in zip(theirs.names, positions, strict=True)
-    ]
-    return np.array(codes)[rows.table.outcomes()], names + more
-
-
-def _rows(
-    backend: Backend, model: Model, asked: Reference, progress: Progress, *, all_attributes: bool
-) -> TrainingTable:
-    bound = rebind(backend, model, asked.rebinding, model.attributes if all_attributes else None)
-    labels = Training(asked.layer, asked.target, mask=asked.mask, sample=_MAX_CELLS)
-    rows = retabulate(backend, model, bound, labels, progress, reference=True)
-    shapes = rows.layer.shapes() if rows.layer and asked.probability_sample else None
-    if shapes and rows.plan.per == "cell" and (shapes.dimensions() > 0).any():
-        raise InputError(
-            "the cells of polygons are no probability sample; use a point for each unit"
-        )
-    return rows
-
-
-def _assessment(
-    found: Predictions,
-    names: list[str],
-    rows: TrainingTable,
-    mapped: Result | None,
-    asked: Reference,
-    ordered: bool,
-) -> Assessment:
-    file = FileReference.of(asked.layer)
-    name = file.path.name if file else "the reference"
-    method = f"against {counted(len(found.truth), rows.row_name)} of {name}"
-    absent = np.flatnonzero(np.bincount(found.truth, minlength=len(names)) == 0).tolist()
-    return assessment_of(
-        *(found, names, method),
-        reasons=dict.fromkeys(absent, "not validated: the reference has none"),
-        mapped=mapped,
-        ordered=ordered,
-        probability_sample=asked.probability_sample,
-    )
-
-
 def assess_model(
-    backend: Backend, model: Model, asked: Reference, progress: Progress = SILENT
-) -> tuple[Assessment, Result | None]:
-    """The assessment, and the survey of the model's map."""
-    rows, rules = _rows(backend, model, asked, progress, all_attributes=False), model.rules
-    own, reference = (
-        FileReference.of(each) for each in (model.labels and model.labels.reference, asked.layer)
-    )
-    if (
-        own
-        and reference
-        and own.path.exists()
-        and with_layer_name(own).key == with_layer_name(reference).key
-    ):
+    backend: Backend, model: Model, reference: Reference, progress: Progress = SILENT
+) -> tuple[Assessment, Result]:
+    """Return a model's assessment, and the survey of its map."""
+    rules = model.rules
+    bound = rebind(backend, model, reference.rebinding)
+    rows = _reference_rows(backend, model, bound, reference, progress)
+    if _is_training_data(reference.layer, model):
         warn(
             "the reference is the training data, so this flatters; assess the training data itself"
         )
-    truth, names = _truth(rules, rows)
-    found = Predictions.none(truth, event_class(rules.legend, asked.score, rules[0].totals))
-    found.fill(slice(None), rules, rows.table.columns)
+    truth, names = _truth(rules.legend, rows)
+    scored = event_class(rules.legend, reference.score, rules[0].totals)
+    predictions = Predictions.of(truth, scored, rules, rows.table.columns)
     # A model of features has no map of its own, but it has one of the reference.
-    layer = None if rows.plan.per == "cell" else asked.layer
-    if layer is not None and asked.probability_sample:
+    layer = None if rows.plan.per == "cell" else reference.layer
+    if layer is not None and reference.probability_sample:
         raise InputError("areas need the whole map; classify the layer, and assess that file")
-    job = Classification(layer=layer, mask=asked.mask, rebinding=asked.rebinding)
-    mapped = survey(backend, model, job, asked.score, progress)
-    return _assessment(found, names, rows, mapped, asked, rules.decider == "dominance"), mapped
+    request = Classification(layer=layer, mask=reference.mask, rebinding=reference.rebinding)
+    mapped = survey(backend, model, request, reference.score, progress)
+    assessment = _assessment(
+        predictions, names, rows, mapped, reference, ordered=rules.deciding.ordered
+    )
+    return assessment, mapped
 
 
 def assess_map(
-    backend: Backend, reference: object, asked: Reference, progress: Progress = SILENT
-) -> tuple[Assessment, Result | None]:
-    """CF and regions count too, where they lie beside a raster or are fields of a layer."""
-    finished = finished_map(backend, reference, progress)
-    model, (whole, job) = finished.model, finished.whole
-    rows = _rows(backend, model, asked, progress, all_attributes=True)
-    truth, names = _truth(model.rules, rows)
-    found, columns = Predictions.none(truth, []), rows.table.columns
-    found.fill(slice(None), model.rules, columns)
-    found.cf[:] = columns["cf"].floats() if "cf" in columns else np.nan
-    found.region[:], on_map = -1, ~columns[READ].missing
-    if (regions := columns.get("region")) is not None:
-        codes: dict[object, int] = {
-            key: n for n, name in enumerate(REGION_NAMES) for key in (name, n + 1)
-        }
-        found.region[:], on_map = (
-            [codes.get(key, -1) for key in regions.to_list()],
-            ~regions.missing,
-        )
+    backend: Backend, subject: object, reference: Reference, progress: Progress = SILENT
+) -> tuple[Assessment, Result]:
+    """Return a finished map's assessment, and its survey.
+
+    CF and regions count too, where they lie beside a raster or are fields of a layer.
+    """
+    finished = finished_map(backend, subject, progress)
+    reader = finished.reader
+    legend = reader.rules.legend
+    bound = rebind(backend, reader, reference.rebinding, reader.attributes)
+    rows = _reference_rows(backend, reader, bound, reference, progress)
+    truth, names = _truth(legend, rows)
+    on_map = finished.covers(rows.table.columns)
     if not on_map.any():
         raise InputError("no feature of the reference lies on the map; check both layers' CRS")
     if not on_map.all():
         note(f"left out of the assessment: features that are off the map: {(~on_map).sum():,}")
-    with silenced():
-        job = replace(job, mask=asked.mask, survey=True)
-        mapped = survey(backend, whole, job, None, progress)
-    mapped = replace(
-        mapped, pictures={"class": mapped.pictures["class"]} if mapped.pictures else {}
-    )
-    found = found.take(on_map)
-    if len(model.rules.classes) == 2 and "cf" in columns:
-        (event,) = event_class(
-            model.rules.legend, asked.score, np.bincount(truth, minlength=2).tolist()
-        )
-        sure = np.nan_to_num(found.cf, nan=0.5)
-        found.scores[event] = np.rint(
-            STEPS * np.where(found.classes == event, sure, 1 - sure)
-        ).astype(int)
-    assessment = _assessment(
-        found, names, rows, replace(mapped, zone_bins=None), asked, ordered=False
-    )
+    mapped = finished.survey(backend, reference.mask, progress)
+    predictions = finished.predictions(truth, rows.table.columns).take(on_map)
+    if len(legend) == 2 and finished.has_cf:
+        totals = np.bincount(truth, minlength=2).tolist()
+        (event,) = event_class(legend, reference.score, totals)
+        predictions = replace(predictions, scores={event: _scores_from_cf(predictions, event)})
+    # The survey's zones are not cut from these scores, so none are reported.
+    without_zones = replace(mapped, zone_bins=None)
+    assessment = _assessment(predictions, names, rows, without_zones, reference, ordered=False)
     return replace(assessment, zones=[]), mapped
+
+
+def _reference_rows(
+    backend: Backend, model: Model, bound: Binding, reference: Reference, progress: Progress
+) -> TrainingTable:
+    labels = Training(reference.layer, reference.target, mask=reference.mask, sample=_MAX_CELLS)
+    rows = retabulate(backend, model, bound, labels, progress, reference=True)
+    if reference.probability_sample and rows.layer and rows.plan.per == "cell":
+        shapes = rows.layer.shapes()
+        if shapes and (shapes.dimensions() > 0).any():
+            raise InputError(
+                "the cells of polygons are no probability sample; use a point for each unit"
+            )
+    return rows
+
+
+def _is_training_data(layer: object, model: Model) -> bool:
+    trained_on = FileReference.of(model.labels.reference) if model.labels else None
+    file = FileReference.of(layer)
+    if not (trained_on and file and trained_on.path.exists()):
+        return False
+    return with_layer_name(trained_on).key == with_layer_name(file).key
+
+
+def _truth(legend: Classes, rows: TrainingTable) -> tuple[Array, list[str]]:
+    """Return each row's true class as a position, and the names: the map's, then any more."""
+    names = list(legend.names)
+    extra_names = []
+    matched_names = set()
+    codes = []
+    for name, position in zip(rows.legend.names, rows.legend.positions_in(legend), strict=True):
+        if position is None:
+            extra_names.append(name)
+            codes.append(len(names) + extra_names.index(name))
+        else:
+            matched_names.add(names[position])
+            codes.append(position)
+    if extra_names and matched_names != set(names):
+        raise InputError(
+            f"the reference has another legend: its classes are {listing(rows.legend.names)}, but "
+            f"the map's are {listing(names)}; choose the field that holds those, or rename them"
+        )
+    if extra_names:
+        warn(
+            f"the map has no class {listing(extra_names)}, "
+            "so it is wrong wherever the reference has"
+        )
+    return np.array(codes)[rows.table.outcomes()], names + extra_names
+
+
+def _scores_from_cf(predictions: Predictions, event: int) -> Array:
+    """Score one of two classes: by the CF where it is mapped, and elsewhere by 1 - CF."""
+    cf = np.nan_to_num(predictions.cf, nan=0.5)
+    chance = np.where(predictions.classes == event, cf, 1 - cf)
+    return np.asarray(np.rint(STEPS * chance).astype(int))
+
+
+def _assessment(
+    predictions: Predictions,
+    names: list[str],
+    rows: TrainingTable,
+    mapped: Result,
+    reference: Reference,
+    *,
+    ordered: bool,
+) -> Assessment:
+    file = FileReference.of(reference.layer)
+    name = file.path.name if file else "the reference"
+    method = f"against {counted(len(predictions.truth), rows.row_name)} of {name}"
+    totals = np.bincount(predictions.truth, minlength=len(names))
+    absent = np.flatnonzero(totals == 0).tolist()
+    return assessment_of(
+        predictions,
+        names,
+        method,
+        reasons=dict.fromkeys(absent, "not validated: the reference has none"),
+        mapped=mapped,
+        ordered=ordered,
+        probability_sample=reference.probability_sample,
+    )

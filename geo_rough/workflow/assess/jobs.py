@@ -87,9 +87,12 @@ def _cross_validate(
 
 
 def _is_model_file(path: Path) -> bool:
-    """A map may be GeoJSON in a .json file too."""
-    if path.suffix.lower() != ".json" or not path.is_file():
-        return path.suffix.lower() == ".txt"
+    """Return whether a file holds a model or rules. A map may be GeoJSON in a .json file too."""
+    suffix = path.suffix.lower()
+    if suffix == ".txt":
+        return True
+    if suffix != ".json" or not path.is_file():
+        return False
     with path.open("rb") as file:
         return b"FeatureCollection" not in file.read(1000)
 

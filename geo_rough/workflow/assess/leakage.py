@@ -1,7 +1,8 @@
 """Attributes that are built from the labels, measured again with a fold's labels hidden."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,20 +25,102 @@ from ..table.build import TrainingTable
 from .folds import Folds
 
 
+class Hiding:
+    """A training table, as it would be if the labels of one fold were not known.
+
+    Attributes
+    ----------
+    attributes : list of Attribute
+        Those that read the labels, and so differ from fold to fold.
+    """
+
+    def __init__(self, backend: Backend, training_table: TrainingTable, folds: Folds) -> None:
+        self._backend = backend
+        self._training_table = training_table
+        self._folds = folds
+        training = training_table.training
+        self._labels = backend.open(training.layer, "the training data")
+        self._label_fields = set(map(normalize_name, training_table.plan.targets))
+        if training.names:
+            self._label_fields.add(normalize_name(training.names))
+        self.attributes = list(filter(self._reads_labels, training_table.plan.attributes))
+
+    def table(self, fold: int) -> KnowledgeTable:
+        """Return the table of all the rows, measured with this fold's labels hidden."""
+        table = self._training_table.table
+        if not self.attributes or table.ids is None:
+            return table
+        columns = dict(table.columns)
+        for name, column in self._measure(fold, table.ids).items():
+            holds_categories = table.columns[name].categories is not None
+            columns[name] = column.as_categories() if holds_categories else column
+        return replace(table, columns=columns)
+
+    def _reads_labels(self, attribute: Attribute) -> bool:
+        sources = self._training_table.plan.sources
+        opened = [sources.open(name) for name in attribute.sources.values()]
+        names_training_data = any(data is self._labels for data in opened)
+        if not isinstance(attribute, VectorAttribute):
+            return names_training_data
+        if self._label_fields.isdisjoint(_fields_read_by(attribute)):
+            return False
+        # With no source, an attribute reads the features of its own layer.
+        if names_training_data or not opened:
+            return True
+        warn(
+            f"{attribute.name!r} reads a field named like the target from another layer; "
+            "if that is a copy of the training layer, use the layer itself, "
+            "or the assessment flatters"
+        )
+        return False
+
+    def _measure(self, fold: int, ids: Array) -> dict[str, Column]:
+        plan = self._training_table.plan
+        cells = self._training_table.cells
+        places = self._training_table.table.locations
+        hidden: Any
+        if isinstance(self._labels, Layer):
+            hidden = _HiddenLayer(self._labels, self._label_fields, ids[self._folds.fold == fold])
+        else:
+            hidden = _HiddenRaster(self._labels, partial(self._cells_in_fold, fold))
+        sources = plan.sources.replacing(self._labels, hidden)
+        if cells and places is not None and plan.per == "cell":
+            cols, rows = cells.grid.to_cells(places[:, 0], places[:, 1])
+            read = CellColumns(self.attributes, cells, sources)
+            return read.at(rows.astype(np.intp), cols.astype(np.intp)).columns
+        return feature_columns(self.attributes, Features(self._backend, hidden, ids), sources)
+
+    def _cells_in_fold(self, fold: int, grid: Grid, window: Window) -> Array:
+        if self._folds.at is None:
+            return np.zeros(window.shape, bool)
+        rows, cols = np.indices(window.shape)
+        x, y = grid.to_map(cols + window.col + 0.5, rows + window.row + 0.5)
+        if project := point_map(self._backend, grid.crs, self._training_table.table.crs):
+            x, y = project(x, y)
+        return np.asarray(self._folds.at(x, y) == fold)
+
+
+def _fields_read_by(attribute: VectorAttribute) -> set[str]:
+    """Return the normalized names of the fields that an attribute filters on or reports."""
+    fields = [clause.field for clause in parse_filter(attribute.where or "")]
+    if hasattr(attribute, "field"):
+        fields.append(attribute.field or attribute.name)
+    return set(map(normalize_name, fields))
+
+
 class _HiddenLayer:
-    def __init__(self, layer: Layer, secrets: Sequence[str], rows: Array) -> None:
-        self._layer, self._secrets, self._hidden = (
-            layer,
-            secrets,
-            np.isin(np.arange(len(layer)), rows),
-        )
-        self.name, self.crs, self.fields, self.typed = (
-            layer.name,
-            layer.crs,
-            layer.fields,
-            layer.typed,
-        )
-        self.has_geometry, self.shapes = layer.has_geometry, layer.shapes
+    """A layer in which some features lack their labels."""
+
+    def __init__(self, layer: Layer, label_fields: Collection[str], rows: Array) -> None:
+        self._layer = layer
+        self._label_fields = label_fields
+        self._hidden = np.isin(np.arange(len(layer)), rows)
+        self.name = layer.name
+        self.crs = layer.crs
+        self.fields = layer.fields
+        self.typed = layer.typed
+        self.has_geometry = layer.has_geometry
+        self.shapes = layer.shapes
         self.for_copy = layer.for_copy
         self.outlines = layer.outlines
         self.placing = layer.placing
@@ -46,87 +129,29 @@ class _HiddenLayer:
         return len(self._layer)
 
     def column(self, field: str) -> Column:
-        return self._without_secrets(field, self._layer.column(field))
+        return self._without_labels(field, self._layer.column(field))
 
     def text(self, field: str) -> Column:
-        return self._without_secrets(field, self._layer.text(field))
+        return self._without_labels(field, self._layer.text(field))
 
-    def _without_secrets(self, field: str, column: Column) -> Column:
-        return column.blank(self._hidden) if normalize_name(field) in self._secrets else column
+    def _without_labels(self, field: str, column: Column) -> Column:
+        return column.blank(self._hidden) if normalize_name(field) in self._label_fields else column
 
 
 class _HiddenRaster:
+    """A label raster in which some cells are nodata."""
+
     def __init__(self, raster: RasterData, hidden: Callable[[Grid, Window], Array]) -> None:
-        self._raster, self._hidden = raster, hidden
-        self.name, self.grid, self.bands, self.striped = (
-            raster.name,
-            raster.grid,
-            raster.bands,
-            raster.striped,
-        )
+        self._raster = raster
+        self._hidden = hidden
+        self.name = raster.name
+        self.grid = raster.grid
+        self.bands = raster.bands
+        self.striped = raster.striped
 
     def read(self, bands: Sequence[int], window: Window) -> list[Column]:
-        return [
-            each.blank(self._hidden(self.grid, window)) for each in self._raster.read(bands, window)
-        ]
+        hidden = self._hidden(self.grid, window)
+        return [column.blank(hidden) for column in self._raster.read(bands, window)]
 
     def classes(self, band: int) -> Classes | None:
         return self._raster.classes(band)
-
-
-class Hiding:
-    def __init__(self, backend: Backend, tabulated: TrainingTable, folds: Folds) -> None:
-        self._backend, self._tabulated, self._folds = backend, tabulated, folds
-        self._labels = backend.open(tabulated.training.layer, "the training data")
-        fields = [*tabulated.plan.targets, *filter(None, [tabulated.training.names])]
-        self._secrets = [normalize_name(field) for field in fields]
-        self.attributes = list(filter(self._reads_labels, tabulated.plan.attributes))
-
-    def _reads_labels(self, attribute: Attribute) -> bool:
-        opened = [self._tabulated.plan.sources.open(name) for name in attribute.sources.values()]
-        own = any(data is self._labels for data in opened)
-        if not isinstance(attribute, VectorAttribute):
-            return own
-        fields = [each.field for each in parse_filter(attribute.where or "")]
-        fields += [getattr(attribute, "field", "") or attribute.name] * hasattr(attribute, "field")
-        reads = not set(map(normalize_name, fields)).isdisjoint(self._secrets)
-        if reads and opened and not own:
-            warn(
-                f"{attribute.name!r} reads a field named like the target from another layer; "
-                "if that is a copy of the training layer, use the layer itself, "
-                "or the assessment flatters"
-            )
-        return reads and (own or not opened)
-
-    def _hidden_cells(self, fold: int, grid: Grid, window: Window) -> Array:
-        rows, cols = np.indices(window.shape) + np.array([window.row, window.col])[:, None, None]
-        x, y = grid.to_map(cols + 0.5, rows + 0.5)
-        project = point_map(self._backend, grid.crs, self._tabulated.table.crs)
-        return np.asarray(
-            self._folds.at and self._folds.at(*(project(x, y) if project else (x, y))) == fold
-        )
-
-    def table(self, fold: int) -> KnowledgeTable:
-        tabulated, table = self._tabulated, self._tabulated.table
-        if not self.attributes or table.ids is None:
-            return table
-        hidden: Any
-        if isinstance(self._labels, Layer):
-            hidden = _HiddenLayer(self._labels, self._secrets, table.ids[self._folds.fold == fold])
-        else:
-            hidden = _HiddenRaster(self._labels, lambda *place: self._hidden_cells(fold, *place))
-        sources = tabulated.plan.sources.replacing(self._labels, hidden)
-        if tabulated.cells and table.locations is not None and tabulated.plan.per == "cell":
-            cols, rows = (
-                v.astype(np.intp) for v in tabulated.cells.grid.to_cells(*table.locations.T)
-            )
-            columns = CellColumns(self.attributes, tabulated.cells, sources).at(rows, cols).columns
-        else:
-            columns = feature_columns(
-                self.attributes, Features(self._backend, hidden, table.ids), sources
-            )
-        for name, column in columns.items():
-            columns[name] = (
-                column if table.columns[name].categories is None else column.as_categories()
-            )
-        return replace(table, columns={**table.columns, **columns})

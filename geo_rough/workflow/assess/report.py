@@ -1,5 +1,6 @@
 """What goes into the report of a job."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -9,7 +10,6 @@ from typing import Any
 from ...core.learn.importance import reduce_attributes
 from ...core.learn.settings import Settings
 from ...core.rough.dominance import MAX_OBJECTS
-from ...core.rules.scales import conditions_by_attribute
 from ...errors import DataWarning, also_listening, note, silenced
 from ...present.pages import report_html
 from ...progress import Progress
@@ -22,51 +22,59 @@ from ..output.checks import check_output
 from ..output.staging import write_text
 from ..table.build import TrainingTable
 from .folds import TooFewError
-from .result import Assessment
+from .result import Assessment, Records
 from .validate import Validation, validated
 
 _MAX_COMPARED = MAX_OBJECTS // 5
+"""The most rows whose dominance is worked out just for a report."""
+_SHOWN_OF_A_CLASS = ("class", "rows", "lower", "upper", "boundary", "accuracy", "kind")
 
 
 @contextmanager
 def noting() -> Iterator[list[DataWarning]]:
-    """A job's notes and warnings, kept for its report as they are passed on."""
-    told: list[DataWarning] = []
-    with also_listening(told.append):
-        yield told
+    """Keep a job's notes and warnings for its report, as they are passed on."""
+    warnings: list[DataWarning] = []
+    with also_listening(warnings.append):
+        yield warnings
 
 
 def report_target(output: object, inputs: Sequence[object]) -> Path:
+    """Return the path of a report, if one may be written there."""
     return check_output(output, (".html", ".htm"), inputs).path
 
 
 def theory_of(
-    tabulated: TrainingTable, model: Model, settings: Settings, progress: Progress
+    training_table: TrainingTable, model: Model, settings: Settings, progress: Progress
 ) -> dict[str, Any]:
+    """Return each attribute's worth, and the approximations of the classes or of their unions."""
+    beta = model.rules.beta
     with silenced():
-        found = reduce_attributes(
-            tabulated.table,
-            bins=tabulated.bins,
-            weights=tabulated.weights,
+        reduction = reduce_attributes(
+            training_table.table,
+            bins=training_table.bins,
+            weights=training_table.weights,
             reduct=model.reduct,
             progress=progress,
         )
-        beta = model.rules.beta
-        if model.rules.decider != "dominance":
-            shown = ("class", "rows", "lower", "upper", "boundary", "accuracy", "kind")
-            rows = class_rows(found.coarse, beta, tabulated.names)
-            approximations = [{key: row[key] for key in shown} for row in rows]
-        elif len(tabulated.table) <= _MAX_COMPARED:
-            dominance = dominance_of(tabulated, settings.gain, settings.cost, beta, progress)[1]
-            approximations = union_rows(dominance, tabulated)
+        if model.rules.deciding.ordered:
+            approximations = _unions(training_table, settings, beta, progress)
         else:
-            approximations = []
-    uses = {
-        name: sum(any(c.attribute == name for c in r.conditions) for r in model.rules)
-        for name in conditions_by_attribute(model.rules)
-    }
-    worth = [asdict(each) | {"rules": uses.get(each.attribute, 0)} for each in found.worth]
+            rows = class_rows(reduction.coarse, beta, training_table.names)
+            approximations = [{key: row[key] for key in _SHOWN_OF_A_CLASS} for row in rows]
+    rules_using: Counter[str] = Counter()
+    for rule in model.rules:
+        rules_using.update({condition.attribute for condition in rule.conditions})
+    worth = [asdict(row) | {"rules": rules_using[row.attribute]} for row in reduction.worth]
     return {"worth": worth, "approximations": approximations}
+
+
+def _unions(
+    training_table: TrainingTable, settings: Settings, beta: float, progress: Progress
+) -> Records:
+    if len(training_table.table) > _MAX_COMPARED:
+        return []
+    _, dominance = dominance_of(training_table, settings.gain, settings.cost, beta, progress)
+    return union_rows(dominance, training_table)
 
 
 def write_report(
@@ -75,18 +83,19 @@ def write_report(
     model: Model | None,
     assessment: Assessment | None,
     mapped: Result | None,
-    told: Sequence[DataWarning],
+    warnings: Sequence[DataWarning],
     theory: Mapping[str, Any] | None = None,
 ) -> None:
+    """Write one HTML page, with a section for each of the parts that are given."""
     page = report_html(
         title=title,
         summary=model.summary_lines() if model else {},
         rules=model.rules if model else None,
-        result=mapped and vars(mapped),
-        assessment=assessment and assessment.to_dict(),
+        result=vars(mapped) if mapped else None,
+        assessment=assessment.to_dict() if assessment else None,
         dropped=model.record.dropped if model else {},
         left_out=model.record.left_out if model else {},
-        told=told,
+        told=warnings,
         **(theory or {}),
     )
     write_text(target, page)
@@ -98,6 +107,7 @@ class TrainingRun:
 
     model: Model
     assess: Callable[[Result | None], Assessment] | None
+    """What completes the assessment, given the map. It is None if there were too few rows."""
     theory: Mapping[str, Any]
 
     @staticmethod
@@ -106,20 +116,22 @@ class TrainingRun:
         rows: TrainingTable,
         model: Model,
         settings: Settings,
-        asked: Validation,
+        validation: Validation,
         progress: Progress,
     ) -> "TrainingRun":
+        """Cross-validate a model's training rows if they are enough, and analyze them."""
         assess = None
         try:
-            assess = validated(backend, rows, settings, asked, progress)
+            assess = validated(backend, rows, settings, validation, progress)
         except TooFewError as error:
             note(f"the map is not assessed: {error}")
         return TrainingRun(model, assess, theory_of(rows, model, settings, progress))
 
     def report(
-        self, target: Path, mapped: Result, told: Sequence[DataWarning]
+        self, target: Path, mapped: Result, warnings: Sequence[DataWarning]
     ) -> Assessment | None:
-        found = self.assess(mapped) if self.assess else None
+        """Write the report of a finished map, and return its assessment if there is one."""
+        assessment = self.assess(mapped) if self.assess else None
         title = f"{self.model.target}: the map, its rules and their assessment"
-        write_report(target, title, self.model, found, mapped, told, self.theory)
-        return found
+        write_report(target, title, self.model, assessment, mapped, warnings, self.theory)
+        return assessment

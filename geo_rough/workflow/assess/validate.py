@@ -21,9 +21,12 @@ from ..shared_options import roc_class_option
 from ..table.build import TrainingTable
 from .folds import FOLDS, Folds, make_folds
 from .predictions import cross_validate
-from .result import Assessment, Records, assessment_of
+from .result import Assessment, Records, assessment_of, balanced_accuracy
 
-SWEPT_BETAS, SWEPT_SUPPORTS = (0.02, 0.05, 0.1, 0.2), (1, 3, 10, 30)
+SWEPT_BETAS = (0.02, 0.05, 0.1, 0.2)
+SWEPT_SUPPORTS = (1, 3, 10, 30)
+"""The multiples of the usual least support that a sweep tries."""
+_EVENT_NAMES = ("event", "true", "yes", "1")
 
 
 @dataclass(frozen=True)
@@ -56,90 +59,107 @@ class Validation:
         check_options(self)
 
 
-def event_class(classes: Classes, asked: Category | None, totals: Sequence[int]) -> list[int]:
-    """The class to score: the one asked for, or of two the event, which is else the rarer."""
-    if asked is not None:
-        return [classes.position(asked, "the model")]
+def event_class(classes: Classes, chosen: Category | None, totals: Sequence[int]) -> list[int]:
+    """Return the position of the class to score, in a list that is empty if there is none.
+
+    It is the one that the user chose. Of two classes it is else the one that is called like an
+    event, or the rarer.
+    """
+    if chosen is not None:
+        return [classes.position(chosen, "the model")]
     if len(classes) != 2:
         return []
-    words = [name.casefold() for name in classes.names]
-    known = [
-        words.index(word)
-        for word in ("event", "true", "yes", "1")
-        if word in words and "2" not in words
-    ]
-    return known[:1] or [int(totals[1] <= totals[0])]
+    names = [name.casefold() for name in classes.names]
+    # Beside 2, the class 1 is just a number.
+    if "2" not in names:
+        for name in _EVENT_NAMES:
+            if name in names:
+                return [names.index(name)]
+    return [1] if totals[1] <= totals[0] else [0]
 
 
 def survey(
-    backend: Backend, model: Model, job: Classification, score: Category | None, progress: Progress
+    backend: Backend,
+    model: Model,
+    request: Classification,
+    score: Category | None,
+    progress: Progress,
 ) -> Result:
-    """A model's areas and pictures, with no file written."""
-    scored = event_class(model.rules.legend, score, model.rules[0].totals)
-    job = replace(job, survey=True, score=model.rules.classes[scored[0]] if scored else None)
-    return classify_job(backend, model, job, progress)
+    """Return a model's areas and pictures, with no file written."""
+    rules = model.rules
+    scored = event_class(rules.legend, score, rules[0].totals)
+    event = rules.classes[scored[0]] if scored else None
+    return classify_job(backend, model, replace(request, survey=True, score=event), progress)
 
 
-def own_map(tabulated: TrainingTable) -> Classification:
-    """What a model of this table maps when nothing else is asked."""
-    layer = tabulated.training.layer if tabulated.plan.per == "feature" else None
-    return Classification(layer=layer, mask=tabulated.training.mask)
-
-
-def _sweep(
-    backend: Backend, tabulated: TrainingTable, folds: Folds, settings: Settings, progress: Progress
-) -> Records:
-    usual = least_support(replace(settings, min_support=None), *[len(tabulated.table)] * 2)
-    candidates = [
-        replace(
-            settings, beta=beta, min_support=usual * times if times > 1 else None, max_rules=None
-        )
-        for beta in SWEPT_BETAS
-        for times in SWEPT_SUPPORTS
-        if usual * times <= max(len(tabulated.table) / 10, usual)
-    ]
-    results, tested, rows = (
-        cross_validate(backend, tabulated, folds, candidates, [], progress),
-        folds.fold >= 0,
-        [],
-    )
-    for each, (found, rules) in zip(candidates, results, strict=True):
-        confusion = Confusion.of(
-            found.truth[tested], found.classes[tested], len(tabulated.table.classes)
-        )
-        rows.append(
-            {"beta": each.beta, "min_support": each.min_support or usual, "rules": round(rules)}
-            | {
-                "accuracy": confusion.overall,
-                "balanced_accuracy": float(np.nanmean(confusion.producers)),
-            }
-        )
-    return rows
+def own_map(training_table: TrainingTable) -> Classification:
+    """Return what a model of this table maps when nothing else is asked."""
+    training = training_table.training
+    layer = training.layer if training_table.plan.per == "feature" else None
+    return Classification(layer=layer, mask=training.mask)
 
 
 def validated(
     backend: Backend,
-    tabulated: TrainingTable,
+    training_table: TrainingTable,
     settings: Settings,
-    asked: Validation,
+    validation: Validation,
     progress: Progress = SILENT,
 ) -> Callable[[Result | None], Assessment]:
-    """Cross-validate now. The assessment follows, once the map has been surveyed."""
-    tabulated.check_ordered(settings.criteria)
-    table, folds = tabulated.table, make_folds(backend, tabulated, asked.folds, asked.block_size)
-    scored = event_class(tabulated.legend, asked.score, np.bincount(table.outcomes()).tolist())
-    ((found, _),) = cross_validate(backend, tabulated, folds, [settings], scored, progress)
-    sweep = _sweep(backend, tabulated, folds, settings, progress) if asked.sweep else []
+    """Cross-validate now, and return a function from the map's survey to the assessment."""
+    training_table.check_ordered(settings.criteria)
+    legend = training_table.legend
+    folds = make_folds(backend, training_table, validation.folds, validation.block_size)
+    totals = np.bincount(training_table.table.outcomes()).tolist()
+    scored = event_class(legend, validation.score, totals)
+    predictions, _ = cross_validate(backend, training_table, folds, [settings], scored, progress)[0]
+    sweep = _sweep(backend, training_table, folds, settings, progress) if validation.sweep else []
 
-    def assessment(mapped: Result | None) -> Assessment:
-        measured = assessment_of(
-            found.take(folds.fold >= 0),
-            tabulated.legend.names,
+    def assess(mapped: Result | None) -> Assessment:
+        assessment = assessment_of(
+            predictions.take(folds.tested),
+            legend.names,
             folds.method,
             reasons={code: f"not validated: {why}" for code, why in folds.unvalidated.items()},
             mapped=mapped,
-            ordered=bool(tabulated.training.order or settings.criteria),
+            ordered=bool(training_table.training.order or settings.criteria),
         )
-        return replace(measured, sweep=sweep)
+        return replace(assessment, sweep=sweep)
 
-    return assessment
+    return assess
+
+
+def _sweep(
+    backend: Backend,
+    training_table: TrainingTable,
+    folds: Folds,
+    settings: Settings,
+    progress: Progress,
+) -> Records:
+    """Return the number of rules and the accuracy at other betas and supports."""
+    table = training_table.table
+    usual_support = least_support(replace(settings, min_support=None), len(table), len(table))
+    max_support = max(len(table) / 10, usual_support)
+    candidates = []
+    for beta in SWEPT_BETAS:
+        for multiple in SWEPT_SUPPORTS:
+            support = usual_support * multiple
+            if support <= max_support:
+                # With no support given, the learner searches for its own.
+                min_support = support if multiple > 1 else None
+                candidate = replace(settings, beta=beta, min_support=min_support, max_rules=None)
+                candidates.append(candidate)
+    results = cross_validate(backend, training_table, folds, candidates, [], progress)
+    records = []
+    for candidate, (predictions, mean_rules) in zip(candidates, results, strict=True):
+        tested = predictions.take(folds.tested)
+        confusion = Confusion.of(tested.truth, tested.classes, len(table.classes))
+        record = {
+            "beta": candidate.beta,
+            "min_support": candidate.min_support or usual_support,
+            "rules": round(mean_rules),
+            "accuracy": confusion.overall,
+            "balanced_accuracy": balanced_accuracy(confusion),
+        }
+        records.append(record)
+    return records

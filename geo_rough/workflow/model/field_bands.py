@@ -22,29 +22,36 @@ def fields_as_bands(
 ) -> tuple[list[Attribute], dict[str, object]]:
     """Return the attributes with a band in place of each field of its name, and their sources."""
     bound, sources = bind(backend, rasters, {})
-    bands = [each for each in bound if isinstance(each, Band)]
+    bands = [band for band in bound if isinstance(band, Band)]
     converted: list[Attribute] = []
-    for each in attributes:
-        band = _called(each.field or each.name, bands, sources) if isinstance(each, Field) else None
-        coded = isinstance(model.rules.scales.get(each.name), CategoryScale)
-        converted.append(replace(band, name=each.name, categorical=coded) if band else each)
-    used = {each.source for each in converted if isinstance(each, Band)} & set(sources.references)
+    for attribute in attributes:
+        band = None
+        if isinstance(attribute, Field):
+            band = _band_called(attribute.field or attribute.name, bands, sources)
+        if band:
+            holds_codes = isinstance(model.rules.scales.get(attribute.name), CategoryScale)
+            attribute = replace(band, name=attribute.name, categorical=holds_codes)
+        converted.append(attribute)
+    read = {attribute.source for attribute in converted if isinstance(attribute, Band)}
+    used = {name: reference for name, reference in sources.references.items() if name in read}
     if not used:
-        fields = [each.name for each in attributes if isinstance(each, Field)]
+        fields = [attribute.name for attribute in attributes if isinstance(attribute, Field)]
         raise InputError(
             f"the model has no source {listing(map(repr, sources.references))}, and none of the "
             f"bands ({listing(band.name for band in bands)}) is called like a field that the rules "
             f"use ({listing(fields)}); pair them in {option_name('fields')}"
         )
-    return converted, {name: each for name, each in sources.references.items() if name in used}
+    return converted, used
 
 
-def _called(name: str, bands: Sequence[Band], sources: Sources) -> Band | None:
-    alike = [band for band in bands if name_key(band.name) == name_key(name)]
-    alike = alike or [band for band in bands if name_key(name) in _other_names(band, sources)]
+def _band_called(name: str, bands: Sequence[Band], sources: Sources) -> Band | None:
+    key = name_key(name)
+    alike = [band for band in bands if name_key(band.name) == key]
+    if not alike:
+        alike = [band for band in bands if key in _other_names(band, sources)]
     if len(alike) > 1:
         raise InputError(
-            f"the field {name!r} could be any of the bands {listing(each.name for each in alike)}; "
+            f"the field {name!r} could be any of the bands {listing(band.name for band in alike)}; "
             f"pair it with one in {option_name('fields')}"
         )
     return alike[0] if alike else None
@@ -55,5 +62,6 @@ def _other_names(band: Band, sources: Sources) -> list[str]:
     names = [name_key(sources.band(band.source, band.band).name)]
     if len(sources.raster(band.source).bands) == 1:
         number = BandFile(stem_of(sources.references[band.source])).band_number
-        names += [f"b{number}"] if number else []
+        if number:
+            names.append(f"b{number}")
     return names

@@ -1,99 +1,32 @@
-"""The model as one JSON file. docs/model-file.md describes the format."""
+"""Saving a model as one JSON file, and loading it."""
 
 import json
 import os
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...core.classes import Classes
-from ...core.column import Category, spell
-from ...core.rough.approximations import check_beta
-from ...core.rules.rule import (
-    FORMAT_1_REACH,
-    MAX_ORDERED_CLASSES,
-    MAX_RULES,
-    CategoryScale,
-    Condition,
-    Decider,
-    Interval,
-    NumericScale,
-    Rule,
-    RuleSet,
-    Scale,
-)
+from ...core.rules.rule import Rule, RuleSet
 from ...errors import InputError, ModelError
 from ...names import find_name
 from ...paths import FileReference, Tiles, files_in, read_text
 from ...schema import build, to_data
-from ...spatial.grid import Grid
 from ...spatial.kinds import KINDS, Attribute, Raster, Slope
 from ..output.checks import check_output
 from ..output.staging import write_text
-from ..table.presence import Presence
-from .model import Labels, Model, Record, Source
+from .model import Labels, Model, Source
 from .rule_files import MAX_BYTES, load_rule_base
+from .stored import StoredLabels, StoredModel, StoredRule, StoredSource, check_stored
 
-FORMAT, VERSION = "geo_rough model", 3
-_MAX_TABLE_CELLS = 100_000_000
-
-
-@dataclass(frozen=True)
-class _StoredRule:
-    conditions: tuple[Condition, ...]
-    decision: tuple[Category, ...]
-    counts: tuple[int, ...]
-    cf: float | None = None
-    votes: int = 1
-
-
-@dataclass(frozen=True)
-class _StoredSource:
-    path: str | None
-    bands: tuple[str, ...] = ()
-    tiles: tuple[str, ...] = ()
-    classes: Classes | None = None
-    bad_bands: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True)
-class _StoredLabels:
-    path: str | None
-    fields: tuple[str, ...]
-    sample: int
-    names: str | None = None
-    presence: Presence | None = None
-    mask: _StoredSource | None = None
-    tiles: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Stored:
-    format: str
-    version: int
-    target: str
-    per: str
-    beta: float
-    classes: tuple[Category, ...]
-    class_names: tuple[str, ...]
-    class_totals: tuple[int, ...]
-    sources: dict[str, _StoredSource]
-    attributes: tuple[Any, ...]
-    reduct: tuple[str, ...]
-    scales: dict[str, Scale]
-    rules: tuple[_StoredRule, ...]
-    training: Record
-    grid: Grid | None = None
-    labels: _StoredLabels | None = None
-    decider: Decider = "first"
-    reach: float = FORMAT_1_REACH
+FORMAT = "geo_rough model"
+VERSION = 3
 
 
 def attribute_from(data: object, where: str) -> Attribute:
-    """An attribute from its `kind` and options, as models and recipes write it."""
+    """Build an attribute from its `kind` and options, as models and recipes write it."""
     options = dict(data) if isinstance(data, dict) else {}
-    kind = options.pop(next((key for key in options if key.casefold() == "kind"), "kind"), None)
+    kind_key = next((key for key in options if key.casefold() == "kind"), "kind")
+    kind = options.pop(kind_key, None)
     if not isinstance(kind, str):
         raise InputError(f"{where} needs a 'kind', one of: {', '.join(KINDS)}")
     cls = KINDS[find_name(kind, KINDS, "kind", where)]
@@ -103,38 +36,19 @@ def attribute_from(data: object, where: str) -> Attribute:
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    rules, labels = model.rules, model.labels
+    """Write a model file. The paths in it are relative to its own folder."""
     target = check_output(path, (), model.references).path
+    stored = _stored_model(model, target.resolve().parent)
+    write_text(target, _layout(to_data(stored)))
 
-    def stored_source(reference: object) -> _StoredSource:
-        paths = [str(file.relative_to(target.resolve().parent)) for file in files_in(reference)]
-        if isinstance(reference, Tiles):
-            return _StoredSource(None, tiles=tuple(paths))
-        return _StoredSource(paths[0] if paths else None)
 
-    sources = {
-        name: replace(
-            stored_source(source.reference),
-            bands=source.bands,
-            classes=source.classes,
-            bad_bands=source.bad_bands,
-        )
-        for name, source in model.sources.items()
-    }
-    origin = None
-    if labels:
-        mask = stored_source(labels.mask) if labels.masked else None
-        layer = stored_source(labels.reference)
-        origin = _StoredLabels(
-            layer.path,
-            labels.fields,
-            labels.sample,
-            labels.names,
-            labels.presence,
-            mask,
-            layer.tiles,
-        )
-    stored = _Stored(
+def _stored_model(model: Model, folder: Path) -> StoredModel:
+    rules = model.rules
+    attributes = tuple(
+        {"kind": attribute.kind, "name": attribute.name, **to_data(attribute)}
+        for attribute in model.attributes
+    )
+    return StoredModel(
         format=FORMAT,
         version=VERSION,
         target=model.target,
@@ -143,49 +57,70 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         classes=rules.classes,
         class_names=rules.names,
         class_totals=rules[0].totals,
-        sources=sources,
-        attributes=tuple({"kind": a.kind, "name": a.name, **to_data(a)} for a in model.attributes),
+        sources={name: _stored_source(source, folder) for name, source in model.sources.items()},
+        attributes=attributes,
         reduct=tuple(model.reduct),
         scales=dict(rules.scales),
-        rules=tuple(
-            _StoredRule(
-                rule.conditions,
-                tuple(rules.classes[c] for c in rule.concludes),
-                rule.counts,
-                rule.stated,
-                rule.votes,
-            )
-            for rule in rules
-        ),
+        rules=tuple(_stored_rule(rule, rules) for rule in rules),
         training=model.record,
         grid=model.grid,
-        labels=origin,
+        labels=_stored_labels(model.labels, folder) if model.labels else None,
         decider=rules.decider,
         reach=rules.reach,
     )
-    write_text(target, _layout(to_data(stored)))
+
+
+def _stored_rule(rule: Rule, rules: RuleSet) -> StoredRule:
+    decision = tuple(rules.classes[code] for code in rule.concludes)
+    return StoredRule(rule.conditions, decision, rule.counts, rule.stated, rule.votes)
+
+
+def _stored_paths(reference: object, folder: Path) -> StoredSource:
+    paths = [str(file.relative_to(folder)) for file in files_in(reference)]
+    if isinstance(reference, Tiles):
+        return StoredSource(None, tiles=tuple(paths))
+    return StoredSource(paths[0] if paths else None)
+
+
+def _stored_source(source: Source, folder: Path) -> StoredSource:
+    paths = _stored_paths(source.reference, folder)
+    return replace(paths, bands=source.bands, classes=source.classes, bad_bands=source.bad_bands)
+
+
+def _stored_labels(labels: Labels, folder: Path) -> StoredLabels:
+    layer = _stored_paths(labels.reference, folder)
+    return StoredLabels(
+        path=layer.path,
+        fields=labels.fields,
+        sample=labels.sample,
+        names=labels.names,
+        presence=labels.presence,
+        mask=_stored_paths(labels.mask, folder) if labels.masked else None,
+        tiles=layer.tiles,
+    )
 
 
 def _layout(data: dict[str, Any]) -> str:
-    """JSON with a line for each rule, attribute, scale and source, so that diffs can be read."""
+    """Return JSON with a line for each rule, attribute, scale and source, for readable diffs."""
 
     def compact(value: object) -> str:
         return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
     entries = []
     for key, value in data.items():
-        text = compact(value)
         if key in ("attributes", "rules"):
             text = "[\n    " + ",\n    ".join(map(compact, value)) + "\n  ]"
         elif key in ("sources", "scales") and value:
             lines = (f"{compact(name)}: {compact(item)}" for name, item in value.items())
             text = "{\n    " + ",\n    ".join(lines) + "\n  }"
+        else:
+            text = compact(value)
         entries.append(f'  "{key}": {text}')
     return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """A model file, or a text file of rules."""
+    """Read a model file, or a text file of rules."""
     file = Path(path)
     text = read_text(file, limit=MAX_BYTES)
     if file.suffix.lower() != ".json" and not text.lstrip().startswith("{"):
@@ -204,165 +139,84 @@ def load_model(path: str | os.PathLike[str]) -> Model:
             "upgrade geo_rough"
         )
     try:
-        return _model(build(_Stored, data, "the model"), file.resolve().parent)
+        return _model(build(StoredModel, data, "the model"), file.resolve().parent)
     except InputError as error:
         raise ModelError(
             f"{file} is damaged: {error}; restore it, or fit the model again"
         ) from None
 
 
-def _require(holds: object, problem: str) -> None:
-    if not holds:
-        raise InputError(problem)
-
-
-def _model(stored: _Stored, folder: Path) -> Model:
-    check_beta(stored.beta)
-    classes = stored.classes
-    _require(stored.version >= 1 and stored.rules, "it has no rules, or no known version")
-    _require(
-        len(set(map(spell, classes))) == len(classes) == len(stored.class_totals),
-        "its classes repeat or lack totals",
-    )
-    _require(
-        len(stored.class_names) in (0, len(classes)), "its class names do not match its classes"
-    )
-    attributes = tuple(
-        attribute_from(data, f"attribute {n}") for n, data in enumerate(stored.attributes, 1)
-    )
-    if stored.version < 3:
-        attributes = tuple(map(_with_heights_in_metres, attributes))
-    names = [attribute.name for attribute in attributes]
-    _require(len(set(names)) == len(names), "its attribute names repeat")
-    _require(
-        set(stored.scales) <= set(stored.reduct) <= set(names),
-        "its reduct or scales name an unknown attribute",
-    )
-    for attribute in attributes:
-        known = all(isinstance(s, str) and s in stored.sources for s in attribute.sources.values())
-        _require(
-            known and not isinstance(attribute, Raster), f"{attribute.name!r} has no known source"
-        )
-    for name, scale in stored.scales.items():
-        _require(_is_sound(scale), f"the scale of {name!r} is out of order")
-    for name, source in stored.sources.items():
-        _require(_is_legend(source.classes), f"the classes of {name!r} are not codes with names")
-    _require(stored.reach > 0, "its reach is not above 0")
-    size = sum(rule.votes for rule in stored.rules) * sum(
-        scale.size for scale in stored.scales.values()
-    )
-    _require(
-        size <= _MAX_TABLE_CELLS and len(stored.rules) <= MAX_RULES,
-        "it has too many rules and cuts",
-    )
-    rules = tuple(_rule(number, rule, stored) for number, rule in enumerate(stored.rules, 1))
-
-    def located(place: _StoredSource | _StoredLabels | None) -> object:
-        if place and place.tiles:
-            return Tiles(tuple(FileReference.parse(path).under(folder) for path in place.tiles))
-        return FileReference.parse(place.path).under(folder) if place and place.path else None
-
-    sources = {
-        name: Source(located(each), each.bands, each.classes, each.bad_bands)
-        for name, each in stored.sources.items()
-    }
-    labels = None
-    if origin := stored.labels:
-        mask = located(origin.mask), origin.mask is not None
-        labels = Labels(
-            located(origin), origin.fields, origin.names, *mask, origin.sample, origin.presence
-        )
-    rule_set = RuleSet(
-        rules,
-        classes,
-        stored.scales,
-        stored.beta,
-        stored.per,
-        stored.class_names,
-        stored.decider,
-        stored.reach,
-    )
+def _model(stored: StoredModel, folder: Path) -> Model:
+    attributes = _attributes(stored)
+    check_stored(stored, attributes)
     return Model(
-        stored.target,
-        attributes,
-        list(stored.reduct),
-        rule_set,
-        sources,
-        stored.training,
-        stored.grid,
-        labels,
+        target=stored.target,
+        attributes=attributes,
+        reduct=list(stored.reduct),
+        rules=_rule_set(stored),
+        sources={name: _source(source, folder) for name, source in stored.sources.items()},
+        record=stored.training,
+        grid=stored.grid,
+        labels=_labels(stored.labels, folder) if stored.labels else None,
     )
 
 
-def _with_heights_in_metres(attribute: Attribute) -> Attribute:
-    """The slopes of formats 1 and 2 did not take the unit of heights from the CRS."""
-    return replace(attribute, unit_of_crs=False) if isinstance(attribute, Slope) else attribute
+def _attributes(stored: StoredModel) -> tuple[Attribute, ...]:
+    attributes = []
+    for number, data in enumerate(stored.attributes, 1):
+        attribute = attribute_from(data, f"attribute {number}")
+        # The slopes of formats 1 and 2 did not take the unit of heights from the CRS.
+        if stored.version < 3 and isinstance(attribute, Slope):
+            attribute = replace(attribute, unit_of_crs=False)
+        attributes.append(attribute)
+    return tuple(attributes)
 
 
-def _is_legend(classes: Classes | None) -> bool:
-    if not classes:
-        return True
-    are_codes = all(type(label) is int for label in classes.labels)
-    return are_codes and len(classes.given_names) == len(set(classes.labels)) == len(classes)
-
-
-def _is_sound(scale: Scale) -> bool:
-    if isinstance(scale, CategoryScale):
-        size = len(scale.categories)
-        return len(set(map(spell, scale.categories))) == size and len(scale.labels) in (0, size)
-    return (
-        len(scale.shares) == len(scale.cuts)
-        and len(scale.labels) in (0, len(scale.cuts) + 1)
-        and all(low < high for low, high in pairwise(scale.cuts))
-        and all(low <= high for low, high in pairwise((0, *scale.shares, 1)))
-    )
-
-
-def _rule(number: int, rule: _StoredRule, stored: _Stored) -> Rule:
-    where, totals = f"rule {number}", stored.class_totals
-    codes = tuple(n for n, label in enumerate(stored.classes) if label in rule.decision)
-    size, ordered = len(stored.classes), stored.decider == "dominance"
-    unions = tuple(range(len(codes))), tuple(range(size - len(codes), size))
-    _require(
-        0 < len(codes) == len(rule.decision)
-        and (
-            codes in unions and len(codes) < size <= MAX_ORDERED_CLASSES
-            if ordered
-            else len(codes) == 1
-        ),
-        f"{where} concludes no known class",
-    )
-    _require(0 < rule.votes < 1000, f"{where} has too many votes, or none")
-    _require(
-        len(rule.counts) == len(totals)
-        and all(
-            0 <= count <= total < 2**40 for count, total in zip(rule.counts, totals, strict=True)
-        ),
-        f"the counts of {where} do not fit the class totals",
-    )
-    _require(
-        rule.cf is None or (0 <= rule.cf <= 1 and not any(totals)),
-        f"{where} states a CF that is not from 0 to 1, or beside counts",
-    )
-    tested = {condition.attribute for condition in rule.conditions}
-    _require(0 < len(tested) == len(rule.conditions), f"{where} needs one condition an attribute")
-    for condition in rule.conditions:
-        fits = _fits(condition, stored.scales.get(condition.attribute))
-        _require(
-            fits,
-            f"the condition of {where} on {condition.attribute!r} is not on that attribute's scale",
+def _rule_set(stored: StoredModel) -> RuleSet:
+    rules = tuple(
+        Rule(
+            id=number,
+            conditions=rule.conditions,
+            concludes=stored.concluded_by(rule),
+            counts=rule.counts,
+            totals=stored.class_totals,
+            stated=rule.cf,
+            votes=rule.votes,
         )
-    return Rule(number, rule.conditions, codes, rule.counts, totals, rule.cf, rule.votes)
+        for number, rule in enumerate(stored.rules, 1)
+    )
+    return RuleSet(
+        rules=rules,
+        classes=stored.classes,
+        scales=stored.scales,
+        beta=stored.beta,
+        row_name=stored.per,
+        names=stored.class_names,
+        decider=stored.decider,
+        reach=stored.reach,
+    )
 
 
-def _fits(condition: Condition, scale: Scale | None) -> bool:
-    if not isinstance(condition, Interval):
-        return isinstance(scale, CategoryScale) and set() < set(condition.values) <= set(
-            scale.categories
-        )
-    cuts = [cut for cut in (condition.above, condition.at_most) if cut is not None]
-    return (
-        isinstance(scale, NumericScale)
-        and set() < set(cuts) <= set(scale.cuts)
-        and cuts == sorted(set(cuts))
+def _reference(stored: StoredSource | StoredLabels | None, folder: Path) -> object:
+    """Return the file or the tiles that a record names, or None if the data was in memory."""
+    if stored and stored.tiles:
+        return Tiles(tuple(FileReference.parse(path).under(folder) for path in stored.tiles))
+    if stored and stored.path:
+        return FileReference.parse(stored.path).under(folder)
+    return None
+
+
+def _source(stored: StoredSource, folder: Path) -> Source:
+    return Source(_reference(stored, folder), stored.bands, stored.classes, stored.bad_bands)
+
+
+def _labels(stored: StoredLabels, folder: Path) -> Labels:
+    return Labels(
+        reference=_reference(stored, folder),
+        fields=stored.fields,
+        names=stored.names,
+        mask=_reference(stored.mask, folder),
+        masked=stored.mask is not None,
+        sample=stored.sample,
+        presence=stored.presence,
     )

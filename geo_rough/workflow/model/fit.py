@@ -1,5 +1,6 @@
 """The `fit` job: a knowledge table to a model."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,93 +16,147 @@ from ...paths import absolute, with_each_file
 from ...progress import SILENT, Progress
 from ...spatial.evaluate import CellColumns
 from ...spatial.files.containers import with_layer_name
-from ...spatial.kinds import Band
+from ...spatial.grid import Grid
 from ...spatial.kinds.base import RasterAttribute
 from ...spatial.raster.recoding import classes_of
 from ..table.build import TrainingTable
 from ..table.request import Plan
 from .model import Labels, Model, Record, Source
 
+_SHARE_DIGITS = 4
 
-def fit(tabulated: TrainingTable, settings: Settings, progress: Progress = SILENT) -> Model:
-    tabulated.check_ordered(settings.criteria)
+
+def fit(training_table: TrainingTable, settings: Settings, progress: Progress = SILENT) -> Model:
+    """Learn rules from a table, and return them as a model."""
+    training_table.check_ordered(settings.criteria)
     reduct, rules = induce(
-        tabulated.table, settings, bins=tabulated.bins, weights=tabulated.weights, progress=progress
+        training_table.table,
+        settings,
+        bins=training_table.bins,
+        weights=training_table.weights,
+        progress=progress,
     )
-    rules = replace(rules, row_name=tabulated.row_name, names=tabulated.legend.given_names)
-    rules = _with_category_names(rules, tabulated)
-    named = {rules.class_names[rule.named] for rule in rules}
-    # In a model of change, a class may be one that cells only change from.
-    taught = (name for name, total in zip(rules.class_names, rules[0].totals, strict=True) if total)
-    if silent := [repr(name) for name in dict.fromkeys(taught) if name not in named]:
-        cure = "" if settings.balance else "; balancing the classes may help"
-        warn(f"no rule concludes {listing(silent)}: the attributes do not set it apart{cure}")
-    return model_of(tabulated, reduct, rules, settings.method)
+    names = training_table.legend.given_names
+    rules = replace(rules, row_name=training_table.row_name, names=names)
+    rules = _with_category_names(rules, training_table.plan)
+    _warn_of_classes_without_rules(rules, settings)
+    return model_of(training_table, reduct, rules, settings.method)
 
 
-def _with_category_names(rules: RuleSet, tabulated: TrainingTable) -> RuleSet:
+def _with_category_names(rules: RuleSet, plan: Plan) -> RuleSet:
     """Return the rules with the names that a class map gives its codes."""
     scales = dict(rules.scales)
-    for each in tabulated.plan.attributes:
-        scale = scales.get(each.name)
-        if type(each) is Band and isinstance(scale, CategoryScale):
-            names = classes_of(tabulated.plan.sources.raster(each.source)).name_of
-            named = Classes.named(scale.categories, names)
-            scales[each.name] = replace(scale, labels=named.titles if named.given_names else ())
+    for attribute in plan.attributes:
+        scale = scales.get(attribute.name)
+        if attribute.is_plain_band and isinstance(scale, CategoryScale):
+            names = classes_of(plan.sources.raster(attribute.source)).name_of
+            legend = Classes.named(scale.categories, names)
+            labels = legend.titles if legend.given_names else ()
+            scales[attribute.name] = replace(scale, labels=labels)
     return replace(rules, scales=scales)
+
+
+def _warn_of_classes_without_rules(rules: RuleSet, settings: Settings) -> None:
+    concluded = {rules.class_names[rule.named] for rule in rules}
+    # In a model of change, a class may be one that cells only change from.
+    totals = zip(rules.class_names, rules[0].totals, strict=True)
+    trained = dict.fromkeys(name for name, total in totals if total)
+    missing = [repr(name) for name in trained if name not in concluded]
+    if missing:
+        cure = "" if settings.balance else "; balancing the classes may help"
+        warn(f"no rule concludes {listing(missing)}: the attributes do not set it apart{cure}")
+
+
+def model_of(
+    training_table: TrainingTable, reduct: list[str], rules: RuleSet, method: str
+) -> Model:
+    """Return the model of some rules, with their record on a table and its data's whereabouts."""
+    table = training_table.table
+    plan = training_table.plan
+    is_right = Classifier(rules).predict(table.columns) == table.outcomes()
+    accuracy = float(np.average(is_right, weights=table.counts))
+    used = {name for attribute in plan.attributes for name in attribute.sources.values()}
+    sources = {name: _source(name, plan) for name in plan.sources.in_order(used)}
+    record = Record(
+        rows=int(table.counts.sum()),
+        accuracy=round(accuracy, _SHARE_DIGITS),
+        left_out=plan.left_out,
+        dropped=dict(training_table.dropped),
+        blank_share=_blank_share(training_table, rules),
+        method=method,
+    )
+    return Model(
+        target=table.target,
+        attributes=tuple(plan.attributes),
+        reduct=reduct,
+        rules=rules,
+        sources=sources,
+        record=record,
+        grid=_chosen_grid(training_table, sources),
+        labels=_labels(training_table),
+    )
 
 
 def _source(name: str, plan: Plan) -> Source:
     reference = absolute(plan.sources.references[name])
-    readers = [each for each in plan.attributes if name in each.sources.values()]
-    of_raster = [each for each in readers if isinstance(each, RasterAttribute)]
-    if not of_raster:
+    raster_readers = [
+        attribute
+        for attribute in plan.attributes
+        if isinstance(attribute, RasterAttribute) and name in attribute.sources.values()
+    ]
+    if not raster_readers:
         return Source(reference)
     raster = plan.sources.raster(name)
-    coded = any(each.reads_codes for each in of_raster)
-    return Source(
-        reference,
-        tuple(band.name for band in raster.bands),
-        (classes_of(raster) or None) if coded else None,
-        tuple(place for place, band in enumerate(raster.bands, 1) if band.bad),
+    classes = None
+    if any(attribute.reads_codes for attribute in raster_readers):
+        classes = classes_of(raster) or None
+    bad_bands = tuple(position for position, band in enumerate(raster.bands, 1) if band.bad)
+    return Source(reference, tuple(band.name for band in raster.bands), classes, bad_bands)
+
+
+def _labels(training_table: TrainingTable) -> Labels:
+    training = training_table.training
+    return Labels(
+        reference=with_each_file(absolute(training.layer), with_layer_name),
+        fields=tuple(training_table.plan.targets),
+        names=training.names,
+        mask=absolute(training.mask),
+        masked=training.mask is not None,
+        sample=training.sample,
+        presence=training.background_draw,
     )
 
 
-def model_of(tabulated: TrainingTable, reduct: list[str], rules: RuleSet, method: str) -> Model:
-    table, plan = tabulated.table, tabulated.plan
-    classifier = Classifier(rules)
-    predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
-    accuracy = round(float(np.average(predicted == table.outcomes(), weights=table.counts)), 4)
-    used = {name for each in plan.attributes for name in each.sources.values()}
-    sources = {name: _source(name, plan) for name in plan.sources.in_order(used)}
-    rows, training = int(table.counts.sum()), tabulated.training
-    record = Record(rows, accuracy, plan.left_out, dict(tabulated.dropped), method=method)
-    labels = Labels(
-        with_each_file(absolute(training.layer), with_layer_name),
-        tuple(plan.targets),
-        training.names,
-        absolute(training.mask),
-        training.mask is not None,
-        training.sample,
-        training.background_draw,
-    )
-    grid = tabulated.cells.grid if tabulated.cells else None
+def _chosen_grid(training_table: TrainingTable, sources: Mapping[str, Source]) -> Grid | None:
+    """Return the grid of training, unless it is simply that of the first raster."""
+    grid = training_table.cells.grid if training_table.cells else None
     rasters = [name for name, source in sources.items() if source.bands]
-    if rasters and plan.sources.raster(rasters[0]).grid == grid:
-        grid = None
-    model = Model(
-        table.target, tuple(plan.attributes), reduct, rules, sources, record, grid, labels
-    )
-    return replace(model, record=replace(record, blank_share=_blank_share(model, tabulated)))
-
-
-def _blank_share(model: Model, tabulated: TrainingTable) -> float | None:
-    """Counted on a small grid, and estimated from evenly spread windows on a large one."""
-    rasters = [each for each in model.used if isinstance(each, RasterAttribute) and each.blanks_map]
-    if tabulated.cells is None or tabulated.plan.per != "cell" or not rasters:
+    if rasters and training_table.plan.sources.raster(rasters[0]).grid == grid:
         return None
-    read = CellColumns(rasters, tabulated.cells, tabulated.plan.sources)
-    windows = tabulated.cells.grid.probes()
-    gaps = (read.bands(window).any_gap() for window in windows)
-    blank = sum(int(cells.sum()) for cells in gaps if cells is not None)
-    return round(blank / sum(window.height * window.width for window in windows), 4)
+    return grid
+
+
+def _blank_share(training_table: TrainingTable, rules: RuleSet) -> float | None:
+    """Return the share of the grid where a raster that the rules use is nodata.
+
+    It is counted on a small grid, and estimated from evenly spread windows on a large one.
+    """
+    plan = training_table.plan
+    cells = training_table.cells
+    used = [attribute for attribute in plan.attributes if attribute.name in rules.scales]
+    rasters = [
+        attribute
+        for attribute in used
+        if isinstance(attribute, RasterAttribute) and attribute.blanks_map
+    ]
+    if cells is None or plan.per != "cell" or not rasters:
+        return None
+    read = CellColumns(rasters, cells, plan.sources)
+    blank = 0
+    probed = 0
+    for window in cells.grid.probes():
+        probed += window.height * window.width
+        gaps = read.bands(window).any_gap()
+        if gaps is not None:
+            blank += int(gaps.sum())
+    return round(blank / probed, _SHARE_DIGITS)

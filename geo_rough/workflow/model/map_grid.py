@@ -18,12 +18,13 @@ def map_cells(
     cell_size: float | None = None,
     mask: Mask | None = None,
 ) -> Cells:
-    """The grid that a model's map is made on."""
+    """Return the grid that the user asks for, or else the model's usual one."""
     usual = _usual_cells(backend, model, bound)
     chosen = chosen_cells(backend, grid, cell_size, mask.area if mask else usual)
     if usual and not chosen:
         _check_same_place(usual, bound)
-    if (cells := chosen or usual) is None:
+    cells = chosen or usual
+    if cells is None:
         raise InputError(
             "the model has no raster to take a grid from; classify a layer, "
             f"or give a raster as {option_name('grid')}, "
@@ -33,21 +34,23 @@ def map_cells(
 
 
 def _usual_cells(backend: Backend, model: Model, bound: Binding) -> Cells | None:
-    """The first raster's grid, or the one chosen in training. Rebound rasters bring their own."""
-    rasters = bound.rasters
-    in_play = [name for name in rasters if name in bound.rebound or name in bound.needed]
-    if not bound.rebound.intersection(rasters):
+    """Return the first raster's grid, or the one of training. Rebound rasters bring their own."""
+    if bound.rebound.isdisjoint(bound.rasters):
         if model.grid:
             return Cells(backend, model.grid, "the model's grid")
-        in_play = [name for name in rasters[:1] if bound.available(name)] or in_play
-    return Cells.of(backend, bound.sources.raster(in_play[0])) if in_play else None
+        if bound.rasters and bound.available(bound.rasters[0]):
+            return Cells.of(backend, bound.sources.raster(bound.rasters[0]))
+    for name in bound.rasters:
+        if name in bound.rebound or name in bound.needed:
+            return Cells.of(backend, bound.sources.raster(name))
+    return None
 
 
 def _check_same_place(cells: Cells, bound: Binding) -> None:
-    """Another town's roads must not be measured from the old town's grid."""
-    opened = (bound.sources.open(name) for name in sorted(bound.rebound & set(bound.needed)))
-    layers = [data for data in opened if isinstance(data, Layer)]
-    sources = [bound.sources.features(layer, None) for layer in layers]
-    if len(layers) == len(bound.needed) > 0 and not any(overlaps(cells, each) for each in sources):
-        problem = misses(cells, sources[0])
+    """Refuse to measure another town's roads from the old town's grid."""
+    opened = [bound.sources.open(name) for name in sorted(bound.rebound & set(bound.needed))]
+    layers = [bound.sources.features(data, None) for data in opened if isinstance(data, Layer)]
+    all_are_new_layers = len(layers) == len(bound.needed) > 0
+    if all_are_new_layers and not any(overlaps(cells, features) for features in layers):
+        problem = misses(cells, layers[0])
         raise InputError(f"{problem}, or give the new place's {option_name('grid')}")

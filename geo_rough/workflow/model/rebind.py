@@ -1,7 +1,7 @@
 """A model's attributes, bound to the data of another date or place."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from ...spelling import option_name
 from ..table.file_names import BandFile, paired
 from ..table.globs import band_file, is_glob, one_raster, raster_files
 from .field_bands import fields_as_bands
-from .model import Model
+from .model import Model, Source
 
 
 @dataclass(frozen=True)
@@ -53,30 +53,38 @@ class Rebinding:
 
 @dataclass(frozen=True)
 class Binding:
+    """Some of a model's attributes, with the data that they are to read."""
+
     attributes: list[Attribute]
     sources: Sources
     needed: list[str]
+    """The sources that these attributes read."""
     rebound: set[str]
+    """The sources that are not those of training."""
     rasters: list[str]
     """The sources that are rasters. The first in use gives the map its grid."""
 
     def available(self, name: str) -> bool:
+        """Return whether a source's data is still there."""
         reference = self.sources.references[name]
         return reference is not None and all(file.path.exists() for file in files_in(reference))
 
 
 def rebind(
-    backend: Backend, model: Model, rebinding: Rebinding, wanted: Sequence[Attribute] | None = None
+    backend: Backend,
+    model: Model,
+    rebinding: Rebinding,
+    attributes: Sequence[Attribute] | None = None,
 ) -> Binding:
-    """Bind the attributes that are `wanted`, by default those that the rules use."""
+    """Bind some of a model's attributes, by default those that the rules use."""
     backend.protect(model.references)
-    attributes = _with_new_fields(model, wanted or model.used, rebinding.fields)
-    rebinding, spare = _split_off_rasters_for_fields(backend, model, rebinding)
+    bound = _with_new_fields(model, attributes or model.used, rebinding.fields)
+    rebinding, rasters_for_fields = _split_off_rasters_for_fields(backend, model, rebinding)
     new = _new_references(backend, model, rebinding)
-    _check_all_bound(model, _sources_of(attributes), new, rebinding.keep)
+    _check_all_bound(model, _sources_of(bound), new, rebinding.keep)
     rasters = model.rasters
-    if spare:
-        attributes, for_fields = fields_as_bands(backend, model, attributes, spare)
+    if rasters_for_fields:
+        bound, for_fields = fields_as_bands(backend, model, bound, rasters_for_fields)
         new |= for_fields
         rasters = [*for_fields, *rasters]
     backend.protect(new.values())
@@ -86,11 +94,12 @@ def rebind(
         for name, source in model.sources.items()
     }
     sources = Sources(backend, references, trained)
-    return Binding(attributes, sources, _sources_of(attributes), set(new), rasters)
+    return Binding(bound, sources, _sources_of(bound), set(new), rasters)
 
 
 def _sources_of(attributes: Sequence[Attribute]) -> list[str]:
-    return list(dict.fromkeys(name for each in attributes for name in each.sources.values()))
+    names = (name for attribute in attributes for name in attribute.sources.values())
+    return list(dict.fromkeys(names))
 
 
 def _check_all_bound(
@@ -98,12 +107,14 @@ def _check_all_bound(
 ) -> None:
     kept = {_source_name(model, name) for name in keep}
     old = [name for name in needed if name not in new]
-    if lost := [name for name in old if model.sources[name].reference is None]:
+    lost = [name for name in old if model.sources[name].reference is None]
+    if lost:
         raise InputError(
             f"the model's source {listing(map(repr, lost))} was in memory when it was saved; "
             f"give it again in {option_name('sources')}"
         )
-    if new and (stale := [name for name in old if name not in kept]):
+    stale = [name for name in old if name not in kept]
+    if new and stale:
         raise InputError(
             f"the rules also use {listing(_described(model, name) for name in stale)}; "
             f"rebind that too, or keep it with {option_name('keep')}, "
@@ -117,51 +128,68 @@ def _described(model: Model, name: str) -> str:
 
 
 def _with_new_fields(
-    model: Model, wanted: Sequence[Attribute], fields: Mapping[str, str]
+    model: Model, attributes: Sequence[Attribute], fields: Mapping[str, str]
 ) -> list[Attribute]:
     """Return the attributes under their new fields, each read in the type that the model has."""
-    with_field = [each.name for each in model.attributes if hasattr(each, "field")]
-    renamed = {find_name(name, with_field, "field", "the model"): f for name, f in fields.items()}
-    attributes = []
-    for each in wanted:
-        changes: dict[str, object] = {"field": renamed[each.name]} if each.name in renamed else {}
-        scale = model.rules.scales.get(each.name)
-        if each.name in with_field and isinstance(scale, CategoryScale) and scale.holds_text:
+    with_field = [attribute.name for attribute in model.attributes if hasattr(attribute, "field")]
+    new_fields = {
+        find_name(name, with_field, "field", "the model"): field for name, field in fields.items()
+    }
+    changed = []
+    for attribute in attributes:
+        changes: dict[str, Any] = {}
+        if attribute.name in new_fields:
+            changes["field"] = new_fields[attribute.name]
+        scale = model.rules.scales.get(attribute.name)
+        if attribute.name in with_field and isinstance(scale, CategoryScale) and scale.holds_text:
             changes["text"] = True
-        attributes.append(replace(each, **changes) if changes else each)  # type: ignore[arg-type]
-    return attributes
+        changed.append(replace(attribute, **changes) if changes else attribute)
+    return changed
+
+
+def _sole_sources(model: Model) -> dict[str, str]:
+    """Return the source of each attribute that reads only one."""
+    return {
+        attribute.name: str(attribute.source)
+        for attribute in model.attributes
+        if len(attribute.sources) == 1
+    }
 
 
 def _source_name(model: Model, name: str) -> str:
-    """A source by its own name, or by that of an attribute that reads only it."""
-    owners = {a.name: a.source for a in model.attributes if len(a.sources) == 1}
-    if name not in model.sources and name in owners:
-        return str(owners[name])
+    """Find a source by its own name, or by that of an attribute that reads only it."""
+    sole_sources = _sole_sources(model)
+    if name not in model.sources and name in sole_sources:
+        return sole_sources[name]
     return find_name(name, model.sources, "source", "the model")
 
 
+def _is_among(name: str, names: Iterable[str]) -> bool:
+    return normalize_name(name) in map(normalize_name, names)
+
+
 def _is_source(model: Model, name: str) -> bool:
-    owners = [each.name for each in model.attributes if len(each.sources) == 1]
-    return name in owners or normalize_name(name) in map(normalize_name, model.sources)
+    return name in _sole_sources(model) or _is_among(name, model.sources)
 
 
 def _was_left_out(model: Model, name: str) -> bool:
-    return not _is_source(model, name) and normalize_name(name) in map(
-        normalize_name, model.record.left_out
-    )
+    return not _is_source(model, name) and _is_among(name, model.record.left_out)
 
 
 def _of_glob(model: Model, name: str) -> list[str]:
     """Return the sources that came from a glob of this name."""
-    return [each for each in model.rasters if re.fullmatch(rf"{re.escape(name)}_\d+", each)]
+    pattern = re.compile(rf"{re.escape(name)}_\d+")
+    return [source for source in model.rasters if pattern.fullmatch(source)]
 
 
 def _new_references(backend: Backend, model: Model, rebinding: Rebinding) -> dict[str, object]:
-    pairs = _unnamed(backend, model, rebinding.rasters)
+    """Return the new data of each source that is rebound."""
+    pairs = _pair_unnamed(backend, model, rebinding.rasters)
     for name, reference in rebinding.sources.items():
-        if is_glob(reference) and not _is_source(model, name) and _of_glob(model, name):
+        of_glob = _of_glob(model, name)
+        if is_glob(reference) and not _is_source(model, name) and of_glob:
             parts = [part for _, part in raster_files(backend, reference)]
-            pairs += _by_identity(backend, model, _of_glob(model, name), parts, required=True)
+            pairs += _pair_by_band(backend, model, of_glob, parts, required=True)
         elif not _was_left_out(model, name):
             pairs.append((_source_name(model, name), one_raster(backend, reference)))
     new: dict[str, object] = {}
@@ -172,60 +200,68 @@ def _new_references(backend: Backend, model: Model, rebinding: Rebinding) -> dic
     return new
 
 
-def _unnamed(backend: Backend, model: Model, rasters: Sequence[object]) -> list[tuple[str, object]]:
-    named = [pair for raster in rasters for pair in raster_files(backend, raster)]
-    if len(named) == 1 and model.only_raster:
-        return [(name, named[0][1]) for name in model.only_raster]
-    named = [(name, part) for name, part in named if not _was_left_out(model, name)]
-    if all(_is_source(model, name) for name, _ in named):
-        return [(_source_name(model, name), part) for name, part in named]
-    parts = [part for _, part in named]
-    pairs = _by_identity(backend, model, model.rasters, parts, required=any(map(is_glob, rasters)))
-    for name, part in named:
+def _pair_unnamed(
+    backend: Backend, model: Model, rasters: Sequence[object]
+) -> list[tuple[str, object]]:
+    """Pair sources with rasters that the user gave no name, by what their files are called."""
+    files = [pair for raster in rasters for pair in raster_files(backend, raster)]
+    if len(files) == 1 and model.only_raster:
+        _, only_file = files[0]
+        return [(name, only_file) for name in model.only_raster]
+    files = [(stem, part) for stem, part in files if not _was_left_out(model, stem)]
+    if all(_is_source(model, stem) for stem, _ in files):
+        return [(_source_name(model, stem), part) for stem, part in files]
+    has_glob = any(map(is_glob, rasters))
+    parts = [part for _, part in files]
+    pairs = _pair_by_band(backend, model, model.rasters, parts, required=has_glob)
+    for stem, part in files:
         is_unpaired = all(part is not other for _, other in pairs)
         # A glob may hold files that training did not use.
-        if is_unpaired and (_is_source(model, name) or not any(map(is_glob, rasters))):
-            pairs.append((_source_name(model, name), part))
+        if is_unpaired and (_is_source(model, stem) or not has_glob):
+            pairs.append((_source_name(model, stem), part))
     return pairs
 
 
-def _by_identity(
+def _pair_by_band(
     backend: Backend, model: Model, names: Sequence[str], parts: Sequence[object], *, required: bool
 ) -> list[tuple[str, object]]:
     """Pair sources with the new files that hold the same bands."""
     names = [name for name in names if files_in(model.sources[name].reference)]
-    sources = [model.sources[name] for name in names]
-    trained = [
-        BandFile(files_in(each.reference)[0].stem, each.bands[0] if len(each.bands) == 1 else "")
-        for each in sources
-    ]
-    given = [band_file(backend, part) for part in parts]
-    partners = paired(trained, given)
+    old_files = [_trained_file(model.sources[name]) for name in names]
+    new_files = [band_file(backend, part) for part in parts]
+    partners = paired(old_files, new_files)
     if required and not partners:
+        stems = listing(file.stem for file in new_files)
         raise InputError(
-            f"the names of the files ({listing(each.stem for each in given)}) do not say which is "
+            f"the names of the files ({stems}) do not say which is "
             f"which of {listing(_described(model, name) for name in names)}; "
             f"give each under its source's name in {option_name('sources')}"
         )
-    return [(names[place], parts[partner]) for place, partner in partners.items()]
+    return [(names[old], parts[new]) for old, new in partners.items()]
+
+
+def _trained_file(source: Source) -> BandFile:
+    band_name = source.bands[0] if len(source.bands) == 1 else ""
+    return BandFile(files_in(source.reference)[0].stem, band_name)
 
 
 def _split_off_rasters_for_fields(
     backend: Backend, model: Model, rebinding: Rebinding
 ) -> tuple[Rebinding, list[Raster]]:
     """Return the rebinding of the model's sources, and the rasters whose bands stand for fields."""
-    if not any(isinstance(each, Field) for each in model.attributes):
+    if not any(isinstance(attribute, Field) for attribute in model.attributes):
         return rebinding, []
-    sources = {
-        name: reference
-        for name, reference in rebinding.sources.items()
-        if _is_source(model, name) or _of_glob(model, name) or not _is_raster(backend, reference)
-    }
-    spare = [Raster(each, name) for name, each in rebinding.sources.items() if name not in sources]
+    sources = {}
+    for_fields = []
+    for name, reference in rebinding.sources.items():
+        if _is_source(model, name) or _of_glob(model, name) or not _is_raster(backend, reference):
+            sources[name] = reference
+        else:
+            for_fields.append(Raster(reference, name=name))
     if model.rasters:
-        return replace(rebinding, sources=sources), spare
-    spare += map(Raster, rebinding.rasters)
-    return replace(rebinding, sources=sources, rasters=()), spare
+        return replace(rebinding, sources=sources), for_fields
+    for_fields += [Raster(reference) for reference in rebinding.rasters]
+    return replace(rebinding, sources=sources, rasters=()), for_fields
 
 
 def _is_raster(backend: Backend, reference: object) -> bool:

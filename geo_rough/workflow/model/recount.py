@@ -8,10 +8,12 @@ import numpy as np
 from ...core.column import Column
 from ...core.rules.compile import recounted
 from ...core.rules.parse import Sentence
+from ...core.rules.rule import RuleSet
 from ...errors import InputError
 from ...names import listing
 from ...progress import SILENT, Progress
 from ...spatial.backend import Backend
+from ..table.build import TrainingTable
 from ..table.request import Training
 from .fit import model_of
 from .model import Model
@@ -20,6 +22,7 @@ from .retabulate import retabulate
 
 
 def _training(model: Model, layer: object, target: Sequence[str]) -> Training:
+    """Return the request for the model's own training rows, or for those of another layer."""
     labels = model.labels
     if layer is None and (labels is None or labels.reference is None):
         raise InputError("the model does not remember its training data; give that too")
@@ -29,8 +32,9 @@ def _training(model: Model, layer: object, target: Sequence[str]) -> Training:
         raise InputError(
             "the mask of training was in memory, so the model lacks it; give the training layer"
         )
-    own = labels.reference if layer is None else layer
-    training = Training(own, target, mask=labels.mask, sample=labels.sample)
+    if layer is None:
+        layer = labels.reference
+    training = Training(layer, target, mask=labels.mask, sample=labels.sample)
     if labels.presence is None:
         return training
     draw = labels.presence
@@ -46,20 +50,27 @@ def recount(
     rebinding: Rebinding | None = None,
     progress: Progress = SILENT,
 ) -> Model:
-    """The rules may use any of the model's attributes, and are tried in the order written."""
+    """Return the model with other rules, whose measures are counted on labelled data.
+
+    The rules may use any of the model's attributes, and are tried in the order written.
+    """
     bound = rebind(backend, model, rebinding or Rebinding(), model.attributes)
-    rows = retabulate(
-        backend, model, bound, _training(model, layer, target), progress, reference=False
-    )
-    positions = rows.legend.positions_in(model.rules.legend)
-    if None in positions:
-        new = [name for name, n in zip(rows.legend.names, positions, strict=True) if n is None]
-        raise InputError(
-            f"the model has no class {listing(new)}; it has {listing(model.rules.class_names)}"
-        )
-    decision = Column(np.array(positions)[rows.table.outcomes()], model.rules.classes)
-    table = replace(rows.table, decision=decision)
+    training = _training(model, layer, target)
+    rows = retabulate(backend, model, bound, training, progress, reference=False)
+    table = replace(rows.table, decision=_in_classes_of(model.rules, rows))
     rules = replace(recounted(sentences, table, model.rules), row_name=rows.row_name)
     reduct = [name for name in model.names if name in model.reduct or name in rules.scales]
     edited = model_of(replace(rows, table=table), reduct, rules, "edited")
     return replace(edited, grid=model.grid)
+
+
+def _in_classes_of(rules: RuleSet, rows: TrainingTable) -> Column:
+    """Return the rows' decision in the classes of some rules."""
+    positions = rows.legend.positions_in(rules.legend)
+    pairs = zip(rows.legend.names, positions, strict=True)
+    unknown = [name for name, position in pairs if position is None]
+    if unknown:
+        raise InputError(
+            f"the model has no class {listing(unknown)}; it has {listing(rules.class_names)}"
+        )
+    return Column(np.array(positions)[rows.table.outcomes()], rules.classes)

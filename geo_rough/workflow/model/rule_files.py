@@ -14,6 +14,7 @@ MAX_BYTES = 256 << 20
 
 
 def sentences_in(path: Path) -> list[Sentence]:
+    """Read the rules in a text file."""
     text = read_text(path, limit=MAX_BYTES)
     try:
         return read_sentences(text)
@@ -22,8 +23,8 @@ def sentences_in(path: Path) -> list[Sentence]:
 
 
 def written_model(sentences: list[Sentence]) -> Model:
-    """Each attribute is a field of the layer to classify, or a fact."""
-    targets = list(dict.fromkeys(str(each.target) for each in sentences if each.target))
+    """Return a model of written rules. Each attribute is a field of a layer, or a fact."""
+    targets = list(dict.fromkeys(str(sentence.target) for sentence in sentences if sentence.target))
     if len({target.casefold() for target in targets}) > 1:
         raise InputError(f"its rules decide both {targets[0]!r} and {targets[1]!r}; keep to one")
     rules = rule_base(sentences)
@@ -32,10 +33,12 @@ def written_model(sentences: list[Sentence]) -> Model:
         for name, scale in rules.scales.items()
     )
     record = Record(rows=0, accuracy=None, method="written")
-    return Model([*targets, "class"][0], attributes, list(rules.scales), rules, {}, record)
+    target = targets[0] if targets else "class"
+    return Model(target, attributes, list(rules.scales), rules, {}, record)
 
 
 def load_rule_base(path: Path) -> Model:
+    """Read a text file of rules as a model."""
     sentences = sentences_in(path)
     try:
         return written_model(sentences)

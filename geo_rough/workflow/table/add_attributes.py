@@ -18,21 +18,22 @@ from .request import check_names
 def measure(
     backend: Backend,
     reference: object,
-    wanted: Sequence[Attribute],
+    attributes: Sequence[Attribute],
     sources: Mapping[str, object],
     progress: Progress = SILENT,
 ) -> tuple[Layer, dict[str, Column]]:
-    """The layer, and the attributes' values under names that it does not have yet."""
-    if not wanted:
+    """Return a layer, and its attributes' values under names that it does not have yet."""
+    if not attributes:
         raise InputError("there is nothing to measure; name a raster, a distance or an overlay")
     layer = as_layer(backend.open(reference, "the layer"), "the layer")
-    attributes, bound = bind(backend, wanted, sources)
-    attributes = with_declared_codes(attributes, bound)
-    check_names([each.name for each in attributes])
+    attributes, bound_sources = bind(backend, attributes, sources)
+    attributes = with_declared_codes(attributes, bound_sources)
+    check_names([attribute.name for attribute in attributes])
+    columns = feature_columns(attributes, Features(backend, layer), bound_sources, progress)
     fields: dict[str, Column] = {}
-    measured = feature_columns(attributes, Features(backend, layer), bound, progress)
-    for name, column in measured.items():
-        if (free := unused_name(name, [*layer.fields, *fields])) != name:
-            note(f"{layer.name} has a field {name!r} already, so the new one is {free!r}")
-        fields[free] = column
+    for name, column in columns.items():
+        free_name = unused_name(name, [*layer.fields, *fields])
+        if free_name != name:
+            note(f"{layer.name} has a field {name!r} already, so the new one is {free_name!r}")
+        fields[free_name] = column
     return layer, fields

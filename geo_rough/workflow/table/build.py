@@ -17,9 +17,9 @@ from ...errors import InputError, note, warn
 from ...names import listing
 from ...progress import SILENT, Progress
 from ...spatial.backend import Backend, Layer, RasterData
-from ...spatial.evaluate import CellColumns, feature_columns
+from ...spatial.evaluate import CellColumns, Tile, feature_columns
 from ...spatial.filters import field_of
-from ...spatial.kinds import Attribute, Band, Field, Focal
+from ...spatial.kinds import Attribute, Band, Field
 from ...spatial.kinds.base import RasterAttribute
 from ...spatial.masks import Mask
 from ...spatial.rows import Cells, Features, misses
@@ -29,7 +29,7 @@ from .field_checks import as_quantities, check_stray_text, warn_about_columns
 from .globs import one_raster
 from .grid import chosen_cells
 from .labels import class_names, read_labels
-from .presence import CLASSES, with_background
+from .presence import CLASSES, EVENT, with_background
 from .request import Plan, Training, plan, with_bins
 
 
@@ -45,7 +45,9 @@ class TrainingTable:
     layer: Layer | None = None
     """The training layer, unless the labels were a raster."""
     dropped: Mapping[str, int] = field(default_factory=dict)
+    """The number of rows that were left out, by reason."""
     names: Mapping[Category, str] = field(default_factory=dict)
+    """The name of each class, where the labels are codes."""
     inputs: Sequence[object] = ()
     """The files that no output may replace."""
     numbered: bool = False
@@ -53,19 +55,19 @@ class TrainingTable:
 
     @property
     def row_name(self) -> str:
-        return "row" if self.layer is not None and not self.layer.has_geometry else self.plan.per
+        """What a row is called: "cell", "feature", or "row" where there is no geometry."""
+        if self.layer is not None and not self.layer.has_geometry:
+            return "row"
+        return self.plan.per
 
     @property
     def bins(self) -> dict[str, Bins]:
-        return {each.name: bins for each in self.plan.attributes if (bins := each.binning)}
-
-    def check_ordered(self, criteria: Sequence[object]) -> None:
-        """Numbers have an order of their own, but text has none."""
-        texts = [label for label in self.table.classes if whole_number_in(label) is None]
-        if criteria and texts and not (self.training.order or self.training.presence):
-            raise InputError(
-                f"criteria need the classes from low to high; give the order of {listing(texts)}"
-            )
+        """The bins that the user chose, by attribute."""
+        return {
+            attribute.name: attribute.binning
+            for attribute in self.plan.attributes
+            if attribute.binning
+        }
 
     @property
     def legend(self) -> Classes:
@@ -74,7 +76,16 @@ class TrainingTable:
 
     @property
     def weights(self) -> dict[str, float]:
-        return {each.name: each.weight for each in self.plan.attributes}
+        """The prior weight of each attribute."""
+        return {attribute.name: attribute.weight for attribute in self.plan.attributes}
+
+    def check_ordered(self, criteria: Sequence[object]) -> None:
+        """Refuse criteria where the classes have no order. Numbers have one, but text has none."""
+        texts = [label for label in self.table.classes if whole_number_in(label) is None]
+        if criteria and texts and not (self.training.order or self.training.presence):
+            raise InputError(
+                f"criteria need the classes from low to high; give the order of {listing(texts)}"
+            )
 
 
 def table_of(
@@ -85,196 +96,311 @@ def table_of(
 
 
 def tabulate(backend: Backend, training: Training, progress: Progress = SILENT) -> TrainingTable:
+    """Measure a request's attributes wherever its layer has labels."""
     training = replace(training, layer=one_raster(backend, training.layer))
     data = backend.open(training.layer, "the training data")
     if isinstance(data, Layer):
         as_layer(data, "the training data")
-    tabulated = Tabulation(backend, training, plan(backend, training, data), progress).of(data)
-    columns = tabulated.table.columns
-    if (bins := training.breaks.get("all")) and "all" not in columns:
-        attributes = [
-            each
-            if each.binning or columns[each.name].categories is not None
-            else with_bins(each, bins)
-            for each in tabulated.plan.attributes
-        ]
-        tabulated = replace(tabulated, plan=replace(tabulated.plan, attributes=attributes))
-    if training.order and tabulated.table.decision is not None:
-        decision = in_order(
-            tabulated.table.decision, training.order, "the classes", tabulated.names
-        )
-        tabulated = replace(tabulated, table=replace(tabulated.table, decision=decision))
-    return tabulated
+    tabulation = Tabulation(backend, training, plan(backend, training, data), progress)
+    return _with_ordered_classes(_with_bins_for_all(tabulation.of(data)))
 
 
-@dataclass
+def _with_bins_for_all(training_table: TrainingTable) -> TrainingTable:
+    """Give the bins of "all" to each quantity that has none of its own."""
+    columns = training_table.table.columns
+    bins = training_table.training.breaks.get("all")
+    if not bins or "all" in columns:
+        return training_table
+    attributes = []
+    for attribute in training_table.plan.attributes:
+        if not attribute.binning and columns[attribute.name].categories is None:
+            attribute = with_bins(attribute, bins)
+        attributes.append(attribute)
+    return replace(training_table, plan=replace(training_table.plan, attributes=attributes))
+
+
+def _with_ordered_classes(training_table: TrainingTable) -> TrainingTable:
+    table = training_table.table
+    order = training_table.training.order
+    if not order or table.decision is None:
+        return training_table
+    decision = in_order(table.decision, order, "the classes", training_table.names)
+    return replace(training_table, table=replace(table, decision=decision))
+
+
 class Tabulation:
-    _backend: Backend
-    _training: Training
-    _plan: Plan
-    _progress: Progress
-    _grid: Cells | None = None
-    """A model's own, where it is not to be chosen."""
-    _reference: bool = False
-    """Rows that a map is checked against: one class will do, but they must be on the map."""
+    """One pass over labelled data, which chooses the rows to train on and measures them.
 
-    def __post_init__(self) -> None:
-        mask = self._training.mask
-        self._mask = None if mask is None else Mask(self._backend, mask)
-        self._dropped: Counter[str] = Counter()
+    Parameters
+    ----------
+    backend : Backend
+    training : Training
+    plan : Plan
+    progress : Progress
+    cells : Cells, optional
+        A model's own grid. Without it, a grid is chosen.
+    """
+
+    _purpose = "training"
+    _nodata_reason = "cells that are nodata in every raster"
+
+    def __init__(
+        self,
+        backend: Backend,
+        training: Training,
+        plan: Plan,
+        progress: Progress,
+        cells: Cells | None = None,
+    ) -> None:
+        self._backend = backend
+        self._training = training
+        self._plan = plan
+        self._progress = progress
+        self._own_cells = cells
+        self._mask = None if training.mask is None else Mask(backend, training.mask)
+        self._dropped = _Dropped()
 
     def of(self, data: Layer | RasterData) -> TrainingTable:
-        tabulated = self._from_layer(data) if isinstance(data, Layer) else self._from_raster(data)
-        return replace(tabulated, inputs=self._backend.inputs())
-
-    def _cells(self, labelled: Features | Cells) -> Cells | None:
-        """The user's grid, or else the first raster's, or else the label raster's."""
-        if self._grid:
-            return self._grid
-        used = [each.source for each in self._plan.attributes if isinstance(each, RasterAttribute)]
-        rasters = self._plan.sources.in_order(used)
-        first = Cells.of(self._backend, self._plan.sources.raster(rasters[0])) if rasters else None
-        area = self._mask.area if self._mask else first or labelled
-        chosen = chosen_cells(self._backend, self._training.grid, self._training.cell_size, area)
-        return chosen or first or (labelled if isinstance(labelled, Cells) else None)
+        """Return the table of a training layer, or of a label raster."""
+        if isinstance(data, Layer):
+            training_table = self._from_layer(data)
+        else:
+            training_table = self._from_raster(data)
+        return replace(training_table, inputs=self._backend.inputs())
 
     def _from_raster(self, raster: RasterData) -> TrainingTable:
-        own = Cells.of(self._backend, raster)
-        cells = self._cells(own) or own
+        raster_cells = Cells.of(self._backend, raster)
+        cells = self._choose_cells(raster_cells) or raster_cells
         labels = LabelRaster(raster, cells, self._mask.cells(cells) if self._mask else None)
-        found = labels.sample(self._training.sample, self._progress)
-        classes = found.labels.categories or ()
-        if cells.grid != own.grid:
-            tallies = LabelRaster(raster, own, None).count(self._progress)
-            classes = tuple({label: None for tally in tallies for label in tally})
+        sample = labels.sample(self._training.sample, self._progress)
+        classes = sample.labels.categories or ()
+        if cells.grid != raster_cells.grid:
+            # A small class may vanish on another grid, which deserves a warning.
+            classes = tuple(LabelRaster(raster, raster_cells, None).totals(self._progress))
         names = labels.classes.name_of
-        table = self._checked(self._of_cells(found, cells, own), classes, own.name, names)
-        tabulated = TrainingTable(
-            table, self._training, self._plan, cells, None, +self._dropped, names
+        table = self._table_of_cells(sample, cells, raster_cells)
+        table = self._finish(table, classes, raster_cells.name, names)
+        return TrainingTable(
+            table,
+            self._training,
+            self._plan,
+            cells,
+            dropped=self._dropped.nonzero(),
+            names=names,
+            numbered=labels.classes.numbered,
         )
-        return replace(tabulated, numbered=labels.classes.numbered)
 
     def _from_layer(self, layer: Layer) -> TrainingTable:
-        presence, names = self._training.background_draw, {}
-        decisions = [read_labels(layer, field) for field in self._plan.targets if not presence]
-        labels = combined(decisions) if decisions else Column(np.ones(len(layer), np.int8), CLASSES)
-        if self._training.names:
-            names = class_names(labels, field_of(layer, self._training.names), self._training.names)
-        if labels.missing.all():
-            raise InputError(f"{self._plan.target!r} in {layer.name} is empty; label some rows")
-        features = Features(self._backend, layer, self._keep(~labels.missing, "rows with no label"))
-        cells = self._cells(features)
+        labels, names = _labels_and_names(layer, self._training, self._plan)
+        labelled_rows = self._dropped.keep(~labels.missing, "rows with no label")
+        features = Features(self._backend, layer, labelled_rows)
+        cells = self._choose_cells(features)
         if self._plan.per == "feature":
-            if self._mask:
-                kept = self._keep(self._mask.features(features), "rows outside the mask")
-                features = features.take(kept)
-            table = self._of_features(features, labels.take(features.rows))
+            table = self._table_of_features(self._inside_mask(features), labels)
         elif cells is None:
             raise InputError(
                 "rows can be cells only on a grid; add a raster, a grid or a cell size"
             )
         else:
-            size, own_labels = self._training.sample, labels.take(features.rows)
-            found = under_features(features, own_labels, cells, size, self._dropped, self._progress)
-            if self._mask and len(found.rows):
-                inside = self._mask.at(cells, found.rows, found.cols)
-                found = found.take(self._keep(inside, "cells outside the mask"))
-            if presence and len(found.rows):
-                read = CellColumns(self._plan.attributes, cells, self._plan.sources)
-                found = with_background(
-                    found, features, cells, read, self._mask, presence, self._progress
-                )
-            table = self._of_cells(found, cells, features)
-        table = self._checked(table, labels.categories or (), layer.name, names)
-        return TrainingTable(table, self._training, self._plan, cells, layer, +self._dropped, names)
+            sample = self._cells_under(features, labels, cells)
+            table = self._table_of_cells(sample, cells, features)
+        table = self._finish(table, labels.categories or (), layer.name, names)
+        dropped = self._dropped.nonzero()
+        return TrainingTable(table, self._training, self._plan, cells, layer, dropped, names)
 
-    def _keep(self, kept: Array, reason: str) -> Array:
-        self._dropped[reason] += int((~kept).sum())
-        return np.flatnonzero(kept)
+    def _choose_cells(self, labelled: Features | Cells) -> Cells | None:
+        """Return the user's grid, or else the first raster's, or else the label raster's."""
+        if self._own_cells:
+            return self._own_cells
+        of_raster = _first_raster_cells(self._backend, self._plan)
+        area = self._mask.area if self._mask else (of_raster or labelled)
+        chosen = chosen_cells(self._backend, self._training.grid, self._training.cell_size, area)
+        of_labels = labelled if isinstance(labelled, Cells) else None
+        return chosen or of_raster or of_labels
 
-    def _of_features(self, features: Features, labels: Column) -> KnowledgeTable:
-        self._require_rows(len(features), features.name)
-        columns = feature_columns(
-            self._plan.attributes, features, self._plan.sources, self._progress
+    def _inside_mask(self, features: Features) -> Features:
+        if not self._mask:
+            return features
+        inside = self._mask.features(features)
+        return features.take(self._dropped.keep(inside, "rows outside the mask"))
+
+    def _cells_under(self, features: Features, labels: Column, cells: Cells) -> LabelledCells:
+        """Return the cells of the features that lie in the mask, and any background."""
+        sample = under_features(
+            features,
+            labels.take(features.rows),
+            cells,
+            self._training.sample,
+            self._dropped.counts,
+            self._progress,
         )
-        for each in self._plan.attributes:
-            if isinstance(each, Field) and not (each.categorical or features.layer.typed):
-                check_stray_text(each.name, columns[each.name], features.layer)
-        table = self._table(columns, labels, features.rows)
-        if not features.layer.has_geometry:
+        if self._mask and len(sample.rows):
+            inside = self._mask.at(cells, sample.rows, sample.cols)
+            sample = sample.take(self._dropped.keep(inside, "cells outside the mask"))
+        draw = self._training.background_draw
+        if not draw or not len(sample.rows):
+            return sample
+        read = CellColumns(self._plan.attributes, cells, self._plan.sources)
+        return with_background(sample, features, cells, read, self._mask, draw, self._progress)
+
+    def _table_of_features(self, features: Features, labels: Column) -> KnowledgeTable:
+        self._dropped.require_rows(len(features), features.name)
+        layer = features.layer
+        attributes = self._plan.attributes
+        columns = feature_columns(attributes, features, self._plan.sources, self._progress)
+        for attribute in attributes:
+            if isinstance(attribute, Field) and not (attribute.categorical or layer.typed):
+                check_stray_text(attribute.name, columns[attribute.name], layer)
+        table = _knowledge_table(self._plan, columns, labels.take(features.rows), features.rows)
+        if not layer.has_geometry:
             return table
         boxes = features.shapes.bounds()
-        return replace(table, locations=(boxes[:, :2] + boxes[:, 2:]) / 2, crs=features.crs)
+        centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+        return replace(table, locations=centres, crs=features.crs)
 
-    def _of_cells(
-        self, found: LabelledCells, cells: Cells, labelled: Features | Cells
+    def _table_of_cells(
+        self, sample: LabelledCells, cells: Cells, labelled: Features | Cells
     ) -> KnowledgeTable:
-        self._require_rows(len(found.rows), labelled.name)
+        self._dropped.require_rows(len(sample.rows), labelled.name)
         read = CellColumns(self._plan.attributes, cells, self._plan.sources)
-        tile = read.at(found.rows, found.cols, self._progress)
-        if (blank := tile.any_gap() if self._reference else tile.all_gaps()) is not None:
-            if blank.all():
+        tile = read.at(sample.rows, sample.cols, self._progress)
+        nodata = self._nodata(tile)
+        if nodata is not None:
+            if nodata.all():
                 raise InputError(f"every labelled cell is nodata: {misses(labelled, cells)}")
-            where = "on the map" if self._reference else "in every raster"
-            kept = self._keep(~blank, f"cells that are nodata {where}")
-            tile, found = tile.take(kept), found.take(kept)
-        locations = np.column_stack(cells.grid.to_map(found.cols + 0.5, found.rows + 0.5))
-        table = self._table(tile.columns, found.labels, found.features)
-        return replace(table, locations=locations, crs=cells.crs)
+            kept = self._dropped.keep(~nodata, self._nodata_reason)
+            tile = tile.take(kept)
+            sample = sample.take(kept)
+        centres = np.column_stack(cells.grid.to_map(sample.cols + 0.5, sample.rows + 0.5))
+        table = _knowledge_table(self._plan, tile.columns, sample.labels, sample.features)
+        return replace(table, locations=centres, crs=cells.crs)
 
-    def _require_rows(self, rows: int, name: str) -> None:
-        if not rows:
-            raise InputError(f"no training rows are left of {name}: {self._dropped_text()}")
+    def _finish(
+        self,
+        table: KnowledgeTable,
+        classes: tuple[Category, ...],
+        where: str,
+        names: Mapping[Category, str],
+    ) -> KnowledgeTable:
+        if self._dropped.nonzero():
+            note(f"left out of {self._purpose}: {self._dropped}")
+        return self._checked(table, classes, where, names)
 
-    def _dropped_text(self) -> str:
-        return "; ".join(f"{reason}: {count:,}" for reason, count in (+self._dropped).items())
-
-    def _table(self, columns: dict[str, Column], labels: Column, ids: Array) -> KnowledgeTable:
-        for each in self._plan.attributes:
-            column = columns[each.name]
-            if each.binning:
-                columns[each.name] = as_quantities(each.name, column)
-            elif (
-                column.categories is not None
-                or each.categorical
-                or getattr(each, "holds_categories", False)
-            ):
-                columns[each.name] = column.as_categories()
-        units = {each.name: self._unit(each) for each in self._plan.attributes}
-        counts = np.ones(len(labels), np.int64)
-        return KnowledgeTable(
-            columns, labels.as_categories(), counts, self._plan.target, units, ids
-        )
-
-    def _unit(self, attribute: Attribute) -> str:
-        if type(attribute) in (Band, Focal) and isinstance(attribute, Band) and not attribute.unit:
-            return self._plan.sources.band(attribute.source, attribute.band).unit
-        return attribute.unit
+    def _nodata(self, tile: Tile) -> Array | None:
+        """Return which cells have too little data to be rows, or None if all have enough."""
+        return tile.all_gaps()
 
     def _checked(
         self,
         table: KnowledgeTable,
         classes: tuple[Category, ...],
-        name: str,
-        names: Mapping[Category, str] | None = None,
+        where: str,
+        names: Mapping[Category, str],
     ) -> KnowledgeTable:
-        if +self._dropped:
-            job = "the assessment" if self._reference else "training"
-            note(f"left out of {job}: {self._dropped_text()}")
-        if self._reference:
-            return table
+        """Return the table if it can be learned from. The labelled data had these `classes`."""
         if not self._plan.targets:
             return table.without_decision()
-        if lost := [
-            repr((names or {}).get(label, label)) for label in classes if label not in table.classes
-        ]:
+        lost = [repr(names.get(label, label)) for label in classes if label not in table.classes]
+        if lost:
             warn(
                 f"no training rows are left of the class {listing(lost)}, so it cannot be predicted"
             )
         if len(table.classes) < 2:
             raise InputError(
-                f"{table.target!r} in {name} has only one class, {table.classes[0]!r}; "
+                f"{table.target!r} in {where} has only one class, {table.classes[0]!r}; "
                 "at least two are needed"
             )
         warn_about_columns(table)
         return table
+
+
+class ReferenceTabulation(Tabulation):
+    """A pass over a reference. One class will do, but every row must be on the map."""
+
+    _purpose = "the assessment"
+    _nodata_reason = "cells that are nodata on the map"
+
+    def _nodata(self, tile: Tile) -> Array | None:
+        return tile.any_gap()
+
+    def _checked(
+        self,
+        table: KnowledgeTable,
+        classes: tuple[Category, ...],
+        where: str,
+        names: Mapping[Category, str],
+    ) -> KnowledgeTable:
+        return table
+
+
+class _Dropped:
+    """The number of rows that were left out, by reason."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+
+    def __str__(self) -> str:
+        return "; ".join(f"{reason}: {count:,}" for reason, count in self.nonzero().items())
+
+    def nonzero(self) -> dict[str, int]:
+        return {reason: count for reason, count in self.counts.items() if count}
+
+    def keep(self, kept: Array, reason: str) -> Array:
+        """Count the rows that are not `kept`, and return the positions of those that are."""
+        self.counts[reason] += int((~kept).sum())
+        return np.flatnonzero(kept)
+
+    def require_rows(self, remaining: int, where: str) -> None:
+        if not remaining:
+            raise InputError(f"no training rows are left of {where}: {self}")
+
+
+def _labels_and_names(
+    layer: Layer, training: Training, plan: Plan
+) -> tuple[Column, dict[Category, str]]:
+    """Return each feature's class, and the classes' names. With no target, all are events."""
+    if plan.targets and not training.presence:
+        labels = combined([read_labels(layer, target) for target in plan.targets])
+    else:
+        labels = Column(np.full(len(layer), EVENT, np.int8), CLASSES)
+    names = {}
+    if training.names:
+        names = class_names(labels, field_of(layer, training.names), training.names)
+    if labels.missing.all():
+        raise InputError(f"{plan.target!r} in {layer.name} is empty; label some rows")
+    return labels, names
+
+
+def _first_raster_cells(backend: Backend, plan: Plan) -> Cells | None:
+    used = [
+        attribute.source for attribute in plan.attributes if isinstance(attribute, RasterAttribute)
+    ]
+    rasters = plan.sources.in_order(used)
+    return Cells.of(backend, plan.sources.raster(rasters[0])) if rasters else None
+
+
+def _knowledge_table(
+    plan: Plan, columns: Mapping[str, Column], labels: Column, ids: Array
+) -> KnowledgeTable:
+    typed = dict(columns)
+    for attribute in plan.attributes:
+        typed[attribute.name] = _typed(attribute, columns[attribute.name])
+    units = {attribute.name: _unit(attribute, plan) for attribute in plan.attributes}
+    counts = np.ones(len(labels), np.int64)
+    return KnowledgeTable(typed, labels.as_categories(), counts, plan.target, units, ids)
+
+
+def _typed(attribute: Attribute, column: Column) -> Column:
+    """Return a column as the quantities or the categories that its attribute asks for."""
+    if attribute.binning:
+        return as_quantities(attribute.name, column)
+    holds_categories = attribute.categorical or getattr(attribute, "holds_categories", False)
+    if holds_categories or column.categories is not None:
+        return column.as_categories()
+    return column
+
+
+def _unit(attribute: Attribute, plan: Plan) -> str:
+    if isinstance(attribute, Band) and attribute.has_band_unit:
+        return plan.sources.band(attribute.source, attribute.band).unit
+    return attribute.unit

@@ -29,6 +29,7 @@ _SAME_PLACE = 0.5
 
 
 def is_glob(reference: object) -> bool:
+    """Return whether a reference is a pattern, and not the name of a file that exists."""
     file = FileReference.of(reference)
     return file is not None and glob.has_magic(str(file.path)) and not file.path.exists()
 
@@ -46,21 +47,25 @@ def matching_files(reference: object) -> list[FileReference]:
     matches = sorted(fixed.glob(pattern), key=lambda path: path.as_posix().casefold())
     matches = [path for path in matches if not path.name.startswith(".")]
     paths = [path for path in matches if not path.name.lower().endswith(_SIDECAR_ENDINGS)]
-    paths = paths or [path for path in matches if path.suffix.lower() == ".hdr"]
+    if not paths:
+        paths = [path for path in matches if path.suffix.lower() == ".hdr"]
     if not paths:
         raise MissingFileError(f"no file matches {file.path}; check the pattern")
     return [replace(file, path=path) for path in _without_results(paths)]
 
 
 def _in_any_case(pattern: str) -> str:
+    """Return a glob that matches each letter outside brackets in either case."""
+
     def either(match: re.Match[str]) -> str:
-        return match[0] if len(match[0]) > 1 else f"[{match[0].lower()}{match[0].upper()}]"
+        text = match[0]
+        return text if text.startswith("[") else f"[{text.lower()}{text.upper()}]"
 
     return re.sub(r"\[[^\]]*\]|[A-Za-z]", either, pattern)
 
 
 def _without_results(paths: list[Path]) -> list[Path]:
-    """A map that was written beside its bands must not be one of them in the next run."""
+    """Leave out a map that was written beside its bands, lest the next run take it for one."""
     results = [path for path in paths if content_of(path)]
     if not results or len(results) == len(paths):
         return paths
@@ -74,9 +79,11 @@ def raster_files(backend: Backend, reference: object, name: str = "") -> list[tu
         raster = raster_in_package(FileReference.of(reference) or reference)
         return [(name or stem_of(raster), raster)]
     parts = _scene_parts(backend, matching_files(reference))
-    if name and len(parts) == 1:
+    if not name:
+        return [(stem_of(part), part) for part in parts]
+    if len(parts) == 1:
         return [(name, parts[0])]
-    return [(f"{name}_{n}" if name else stem_of(part), part) for n, part in enumerate(parts, 1)]
+    return [(f"{name}_{number}", part) for number, part in enumerate(parts, 1)]
 
 
 def one_raster(backend: Backend, reference: object) -> object:
@@ -99,6 +106,7 @@ def stem_of(reference: object) -> str:
 
 
 def band_file(backend: Backend, reference: object) -> BandFile:
+    """Return the names by which a raster is paired with one of another scene."""
     bands = _raster(backend, reference).bands
     return BandFile(files_in(reference)[0].stem, bands[0].name if len(bands) == 1 else "")
 
@@ -108,7 +116,8 @@ def _raster(backend: Backend, reference: object) -> RasterData:
 
 
 def _scene_parts(backend: Backend, files: list[FileReference]) -> list[object]:
-    places = [_with_shared_collar(backend, each) for each in _by_place(backend, files)]
+    """Return a reference for each band of a scene: a file, or the tiles that it is cut into."""
+    places = [_with_shared_collar(backend, place) for place in _by_place(backend, files)]
     if len(places) == 1:
         return list(places[0])
     if all(len(place) == 1 for place in places):
@@ -119,9 +128,9 @@ def _scene_parts(backend: Backend, files: list[FileReference]) -> list[object]:
         partners = paired(first, [band_file(backend, file) for file in place])
         if not len(partners) == len(first) == len(place):
             raise InputError(
-                f"the files {listing(f.path.name for f in place)} lie beside "
-                f"{listing(f.path.name for f in places[0])}, but are not named as the same bands; "
-                "give a glob of one place, or one for each band"
+                f"the files {listing(file.path.name for file in place)} lie beside "
+                f"{listing(file.path.name for file in places[0])}, but are not named as the "
+                "same bands; give a glob of one place, or one for each band"
             )
         for band, partner in partners.items():
             bands[band].append(place[partner])
@@ -129,6 +138,7 @@ def _scene_parts(backend: Backend, files: list[FileReference]) -> list[object]:
 
 
 def _by_place(backend: Backend, files: list[FileReference]) -> list[list[FileReference]]:
+    """Group the files that cover the same place."""
     crs = _raster(backend, files[0]).grid.crs
     places: list[list[FileReference]] = []
     boxes = np.zeros((0, 4))
@@ -165,18 +175,27 @@ def _with_shared_collar(backend: Backend, files: Sequence[FileReference]) -> lis
     """Return the files of one place, with 0 as nodata if all their bands have a collar of it."""
     opened = (_raster(backend, file) for file in files)
     rasters = [raster for raster in opened if isinstance(raster, RasterFile)]
-    bare = [raster for raster in rasters if raster.bands[0].nodata is None]
-    if len(files) < 2 or len(bare) < len(files) or "nodata" in files[0].options:
+    undeclared = [raster for raster in rasters if raster.bands[0].nodata is None]
+    if len(files) < 2 or len(undeclared) < len(files) or "nodata" in files[0].options:
         return list(files)
     # A quality band has a fill of its own, such as 1.
     edged = [raster for raster in rasters if raster.has_empty_corner()]
-    if len(edged) < max(len(files) / 2, 2):
-        return list(files)
-    grids = [raster.grid for raster in edged]
-    usual = max(grids, key=grids.count)
-    samples: list[Column] = [c for r in edged if r.grid == usual for c in r.sample()]
-    if len({sample.values.shape for sample in samples}) > 1 or not fills.has_collar(samples):
+    if len(edged) < max(len(files) / 2, 2) or not _share_a_collar(edged):
         return list(files)
     note(fills.fill_note(f"the files beside {files[0].name}", fills.COLLAR))
-    pairs = zip(files, rasters, strict=True)
-    return [file.with_options(nodata="0") if raster in edged else file for file, raster in pairs]
+    return [
+        file.with_options(nodata="0") if raster in edged else file
+        for file, raster in zip(files, rasters, strict=True)
+    ]
+
+
+def _share_a_collar(rasters: Sequence[RasterFile]) -> bool:
+    """Return whether the rasters on the commonest grid have a collar in the same cells."""
+    grids = [raster.grid for raster in rasters]
+    commonest = max(grids, key=grids.count)
+    samples: list[Column] = []
+    for raster in rasters:
+        if raster.grid == commonest:
+            samples += raster.sample()
+    shapes = {sample.values.shape for sample in samples}
+    return len(shapes) <= 1 and fills.has_collar(samples)

@@ -1,5 +1,6 @@
 """Presence-only training: events, and a background that is drawn at random."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,19 +9,24 @@ from ...core.arrays import Array
 from ...core.column import Column
 from ...errors import InputError, note
 from ...progress import Progress
-from ...spatial.evaluate import CellColumns, Tile
+from ...spatial.evaluate import CellColumns
 from ...spatial.kinds import Distance
 from ...spatial.masks import Mask
 from ...spatial.rows import Cells, Features
 from ...spatial.surfaces.zonal import at_cells, by_tile
-from .cells import LabelledCells
+from .cells import NO_FEATURE, LabelledCells
 
 CLASSES = ("background", "event")
-_USUAL_CELLS_APART, _MAX_DRAWS = 3, 20_000_000
+BACKGROUND = CLASSES.index("background")
+EVENT = CLASSES.index("event")
+_USUAL_CELLS_APART = 3
+_MAX_DRAWS = 20_000_000
 
 
 @dataclass(frozen=True)
 class Presence:
+    """How a background is drawn."""
+
     background: int | None = None
     """How many cells to draw. By default as many as the events have."""
     exclusion: float | None = None
@@ -40,48 +46,64 @@ def with_background(
     presence: Presence,
     progress: Progress,
 ) -> LabelledCells:
-    """The events' cells, then cells of the study area that have data and lie apart from them."""
-    wanted, width = presence.background or len(events.rows), cells.grid.width
-    apart = (
-        _USUAL_CELLS_APART * cells.cell_metres if presence.exclusion is None else presence.exclusion
-    )
-    shaped = features.take(features.shapes.dimensions() >= 0)
-    distances = Distance("event", "events").for_cells(cells, shaped)
+    """Return the events' cells, then random cells of the area that have data and lie apart."""
+    count = presence.background or len(events.rows)
+    width = cells.grid.width
+    exclusion = presence.exclusion
+    if exclusion is None:
+        exclusion = _USUAL_CELLS_APART * cells.cell_metres
+    with_geometry = features.take(features.shapes.dimensions() >= 0)
+    distances = Distance("event", "events").for_cells(cells, with_geometry)
 
-    def usable(places: Array) -> Array:
+    def are_usable(places: Array) -> Array:
         rows, cols = np.divmod(places, width)
-        good = area.at(cells, rows, cols) if area else np.ones(len(places), bool)
-        for group in by_tile(rows, cols):
-            if len(group := group[good[group]]):
-                good[group] = at_cells(distances, rows[group], cols[group]).values > apart
+        usable = area.at(cells, rows, cols) if area else np.ones(len(places), bool)
+        for in_tile in by_tile(rows, cols):
+            group = in_tile[usable[in_tile]]
+            if len(group):
+                usable[group] = at_cells(distances, rows[group], cols[group]).values > exclusion
             progress.check()
-        if good.any():
-            tile: Tile = read.at(rows[good], cols[good], progress)
-            good[good] = True if (gaps := tile.any_gap()) is None else ~gaps
-        return good
+        if usable.any():
+            gaps = read.at(rows[usable], cols[usable], progress).any_gap()
+            if gaps is not None:
+                usable[usable] = ~gaps
+        return usable
 
-    seeded, total = np.random.RandomState(0), width * cells.grid.height
-    tried, found, size = events.rows * width + events.cols, np.zeros(0, np.int64), 4 * wanted + 1000
-    while len(found) < wanted and len(tried) < min(total, _MAX_DRAWS):
-        drawn = (
-            seeded.permutation(total) if size >= total else seeded.randint(0, total, size, np.int64)
-        )
-        drawn = drawn[np.sort(np.unique(drawn, return_index=True)[1])]
-        if len(drawn := drawn[~np.isin(drawn, tried)]):
-            found = np.append(found, drawn[usable(drawn)])
-        tried, size = np.append(tried, drawn), min(8 * size, _MAX_DRAWS)
-    if not len(found):
+    of_events = events.rows * width + events.cols
+    background = _draw(count, width * cells.grid.height, of_events, are_usable)
+    if not len(background):
         raise InputError(
-            f"no cell of the study area with data lies more than {apart:g} m from {features.name}; "
-            "lower the exclusion distance"
+            f"no cell of the study area with data lies more than {exclusion:g} m from "
+            f"{features.name}; lower the exclusion distance"
         )
-    rows, cols = np.divmod(np.sort(found[:wanted]), width)
+    rows, cols = np.divmod(np.sort(background), width)
     note(
-        f"the background is {len(rows):,} seeded random cells, more than {apart:g} m from any event"
+        f"the background is {len(rows):,} seeded random cells, "
+        f"more than {exclusion:g} m from any event"
     )
     return LabelledCells(
         np.append(events.rows, rows),
         np.append(events.cols, cols),
-        Column(np.append(events.labels.values, 0 * rows), CLASSES),
-        np.append(events.features, 0 * rows - 1),
+        Column(np.append(events.labels.values, np.full_like(rows, BACKGROUND)), CLASSES),
+        np.append(events.features, np.full_like(rows, NO_FEATURE)),
     )
+
+
+def _draw(count: int, total: int, tried: Array, are_usable: Callable[[Array], Array]) -> Array:
+    """Return up to `count` usable numbers below `total`, drawn in ever larger batches."""
+    random = np.random.RandomState(0)
+    accepted = np.zeros(0, np.int64)
+    batch = 4 * count + 1000
+    while len(accepted) < count and len(tried) < min(total, _MAX_DRAWS):
+        if batch >= total:
+            drawn = random.permutation(total)
+        else:
+            drawn = random.randint(0, total, batch, np.int64)
+        _, first_draws = np.unique(drawn, return_index=True)
+        drawn = drawn[np.sort(first_draws)]
+        drawn = drawn[~np.isin(drawn, tried)]
+        if len(drawn):
+            accepted = np.append(accepted, drawn[are_usable(drawn)])
+        tried = np.append(tried, drawn)
+        batch = min(8 * batch, _MAX_DRAWS)
+    return accepted[:count]

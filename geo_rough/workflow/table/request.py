@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ...core.binning.methods import Bins
 from ...core.classes import Classes
-from ...core.column import number_in
+from ...core.column import Category, number_in
 from ...errors import InputError
 from ...names import find_name, listing
 from ...options import check_options, option
@@ -138,68 +138,67 @@ class Training:
 
     @property
     def targets(self) -> list[str]:
+        """The fields of the decision, as the user wrote them."""
         return [self.target] if isinstance(self.target, str) else list(self.target or ())
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What a request comes to, once its data has been opened."""
+
     targets: list[str]
+    """The fields of the decision, as the layer spells them."""
     attributes: list[Attribute]
     sources: Sources
     left_out: dict[str, str]
+    """The reason for leaving out each field or band that is not used."""
     per: Per
 
     @property
     def target(self) -> str:
+        """The name of the decision."""
         return " & ".join(self.targets) or "class"
 
 
 def plan(backend: Backend, training: Training, data: Layer | RasterData) -> Plan:
-    wanted = list(training.attributes)
+    """Settle the targets, the attributes and their sources, and what a row is."""
+    attributes = list(training.attributes)
     left_out: dict[str, str] = {}
     fields: Sequence[str] = ()
     targets = training.targets or ["class"]
     if training.presence:
-        if training.targets or not wanted or not isinstance(data, Layer):
+        if training.targets or not attributes or not isinstance(data, Layer):
             raise InputError(
                 "presence-only training takes a layer of events and some rasters or distances, "
                 "and no target"
             )
     elif isinstance(data, Layer):
         fields = data.fields
-        if not training.targets and training.needs_target:
-            raise InputError(f"name the target field of {data.name}, one of: {listing(fields, 80)}")
-        targets = [find_name(name, fields, "field", data.name) for name in training.targets]
-        if not wanted:
-            given = [*targets, *training.exclude, *filter(None, [training.names])]
-            skip = [find_name(name, fields, "field", data.name) for name in given]
-            used, left_out = usable_fields(
-                data, skip, [name.casefold() for name in training.categorical]
-            )
-            wanted = [Field(name) for name in used]
-        wanted = [
-            _spelled_as_in(data, each, targets) if isinstance(each, Field) else each
-            for each in wanted
-        ]
-    attributes, sources = bind(backend, wanted, training.sources, training.legends)
-    names = [attribute.name for attribute in attributes]
+        targets = _target_fields(data, training)
+        if not attributes:
+            attributes, left_out = _other_fields(data, training, targets)
+        attributes = [_spelled_as_in(data, attribute, targets) for attribute in attributes]
+
+    attributes, sources = bind(backend, attributes, training.sources, training.legends)
+    excludable = dict.fromkeys([*(attribute.name for attribute in attributes), *fields])
     for name in training.exclude:
-        left_out[find_name(name, dict.fromkeys([*names, *fields]), "attribute", "the table")] = (
-            "excluded"
-        )
-    attributes = _adjusted([each for each in attributes if each.name not in left_out], training)
+        left_out[find_name(name, excludable, "attribute", "the table")] = "excluded"
+    attributes = [attribute for attribute in attributes if attribute.name not in left_out]
+    attributes = _adjusted(attributes, training)
     if not attributes:
         raise InputError(
             f"{data.name} gives no attribute to learn from; name a field, a raster or a distance"
         )
+
     attributes = with_declared_codes(attributes, sources)
     if isinstance(data, Layer):
-        attributes = [_with_codes_as_typed(data, each) for each in attributes]
-    check_names([*targets, *(each.name for each in attributes)])
+        attributes = [_with_codes_as_typed(data, attribute) for attribute in attributes]
+    check_names([*targets, *(attribute.name for attribute in attributes)])
     return Plan(targets, attributes, sources, left_out, _per(training, data, attributes))
 
 
 def check_names(names: Sequence[str]) -> None:
+    """Refuse two columns of one name."""
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(
@@ -208,12 +207,40 @@ def check_names(names: Sequence[str]) -> None:
 
 
 def with_bins(attribute: Attribute, bins: Bins) -> Attribute:
+    """Return an attribute with these bins in place of its own."""
     return replace(
         attribute, breaks=bins.breaks, labels=bins.labels, method=bins.method, bins=bins.count
     )
 
 
-def _spelled_as_in(layer: Layer, attribute: Field, targets: list[str]) -> Field:
+def no_target_error(layer: Layer) -> InputError:
+    """Return the error that asks for a layer's target field."""
+    return InputError(f"name the target field of {layer.name}, one of: {listing(layer.fields, 80)}")
+
+
+def _target_fields(layer: Layer, training: Training) -> list[str]:
+    if not training.targets and training.needs_target:
+        raise no_target_error(layer)
+    return [find_name(name, layer.fields, "field", layer.name) for name in training.targets]
+
+
+def _other_fields(
+    layer: Layer, training: Training, targets: list[str]
+) -> tuple[list[Attribute], dict[str, str]]:
+    """Return the fields to learn from by default, and the reason for leaving out any other."""
+    spoken_for = [*targets, *training.exclude]
+    if training.names:
+        spoken_for.append(training.names)
+    skip = [find_name(name, layer.fields, "field", layer.name) for name in spoken_for]
+    codes = [name.casefold() for name in training.categorical]
+    used, left_out = usable_fields(layer, skip, codes)
+    return [Field(name) for name in used], left_out
+
+
+def _spelled_as_in(layer: Layer, attribute: Attribute, targets: list[str]) -> Attribute:
+    """Return a field under the layer's own spelling. Any other attribute stays as it is."""
+    if not isinstance(attribute, Field):
+        return attribute
     name = find_name(attribute.field or attribute.name, layer.fields, "field", layer.name)
     if name in targets:
         raise InputError(f"{name!r} is the target, so it cannot be an attribute too")
@@ -221,49 +248,66 @@ def _spelled_as_in(layer: Layer, attribute: Field, targets: list[str]) -> Field:
 
 
 def _with_codes_as_typed(layer: Layer, attribute: Attribute) -> Attribute:
-    """As codes, 1.1 and 1.10 are two."""
+    """Read a field of codes as text where numbers would merge some, such as 1.1 and 1.10."""
     if not isinstance(attribute, Field) or not attribute.categorical or layer.typed:
         return attribute
     name = attribute.field or attribute.name
     numbers = layer.column(name).as_categories().categories or ()
     fractions = [value for value in numbers if isinstance(value, float)]
-    texts = layer.text(name).categories or () if fractions else ()
-    spellings = [text for text in texts if (number_in(text) or 0) % 1]
+    if not fractions:
+        return attribute
+    texts = layer.text(name).categories or ()
+    spellings = [text for text in texts if _is_fraction(text)]
     return replace(attribute, text=True) if len(spellings) > len(fractions) else attribute
 
 
+def _is_fraction(text: Category) -> bool:
+    number = number_in(text)
+    return number is not None and number % 1 != 0
+
+
 def _adjusted(attributes: list[Attribute], training: Training) -> list[Attribute]:
+    """Return the attributes with the cuts, weights and codes that the request gives by name."""
     by_name = {attribute.name: attribute for attribute in attributes}
     if len(by_name) < len(attributes):
+        # `check_names` will refuse these.
         return attributes
 
-    def adjust(name: str, **changes: object) -> None:
-        name = find_name(name, by_name, "attribute", "the table")
-        by_name[name] = replace(by_name[name], **changes)  # type: ignore[arg-type]
+    def named(name: str) -> Attribute:
+        return by_name[find_name(name, by_name, "attribute", "the table")]
 
     for name, bins in training.breaks.items():
+        # Bins for all wait until it is known which columns hold quantities.
         if name != "all" or name in by_name:
-            name = find_name(name, by_name, "attribute", "the table")
-            by_name[name] = with_bins(by_name[name], bins)
+            attribute = named(name)
+            by_name[attribute.name] = with_bins(attribute, bins)
     for name, weight in training.weights.items():
-        adjust(name, weight=weight)
+        attribute = named(name)
+        by_name[attribute.name] = replace(attribute, weight=weight)
     for name in training.categorical:
-        everything = [each.name for each in by_name.values() if not each.binning]
-        for each in everything if name == "all" else [name]:
-            adjust(each, categorical=True)
+        if name == "all":
+            coded = [attribute for attribute in by_name.values() if not attribute.binning]
+        else:
+            coded = [named(name)]
+        for attribute in coded:
+            by_name[attribute.name] = replace(attribute, categorical=True)
     return list(by_name.values())
 
 
 def _per(training: Training, data: Layer | RasterData, attributes: list[Attribute]) -> Per:
+    """Return what a row is."""
     if training.presence:
         return "cell"
     if not isinstance(data, Layer):
         if training.per == "feature":
             raise InputError(f"{data.name} is a label raster, so its rows can only be cells")
         return "cell"
-    rasters = [each for each in attributes if isinstance(each, RasterAttribute)]
-    gridded = rasters or training.grid is not None or training.cell_size is not None
-    of_features = any(each.features_only for each in attributes) or any(
-        each.zonal for each in rasters
-    )
-    return training.per or ("cell" if gridded and not of_features else "feature")
+    if training.per:
+        return training.per
+    if any(attribute.features_only for attribute in attributes):
+        return "feature"
+    rasters = [attribute for attribute in attributes if isinstance(attribute, RasterAttribute)]
+    if any(raster.zonal for raster in rasters):
+        return "feature"
+    has_grid = rasters or training.grid is not None or training.cell_size is not None
+    return "cell" if has_grid else "feature"
