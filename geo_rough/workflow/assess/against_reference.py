@@ -104,7 +104,7 @@ def assess_map(
         (event,) = event_class(legend, reference.score, totals)
         predictions = replace(predictions, scores={event: _scores_from_cf(predictions, event)})
     # The survey's zones are not cut from these scores, so none are reported.
-    without_zones = replace(mapped, zone_bins=None)
+    without_zones = replace(mapped, zone_bins=None, zones={}, zone_hectares={})
     assessment = _assessment(predictions, names, rows, without_zones, reference, ordered=False)
     return replace(assessment, zones=[]), mapped
 

@@ -16,7 +16,8 @@ PARCELS = SAMPLES / "parcels.gpkg", "land_use", [gr.Distance("road", SAMPLES / "
 
 def test_measures_equal_scikit_learns():
     found = gr.assess(*PARCELS, score="built")
-    truth, mapped = found.predictions.truth, found.predictions.classes
+    truth = found.predictions.truth
+    mapped = found.predictions.classes
     labels = list(range(len(found.classes)))
     assert 0.2 < found.overall_accuracy == metrics.accuracy_score(truth, mapped) < 0.9
     assert found.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(truth, mapped))
@@ -28,18 +29,19 @@ def test_measures_equal_scikit_learns():
         metrics.roc_auc_score(truth == 0, found.predictions.scores[0])
     )
     assert found.baseline == np.bincount(truth).max() / len(truth)
-    each = metrics.precision_recall_fscore_support(
+    theirs = metrics.precision_recall_fscore_support(
         truth, mapped, labels=labels, zero_division=np.nan
     )
     ours = found.to_frame()[["users_accuracy", "producers_accuracy", "f1", "rows"]]
-    np.testing.assert_allclose(ours.to_numpy(float).T, each)
+    np.testing.assert_allclose(ours.to_numpy(float).T, theirs)
     matrix = found.to_frame("confusion")
     assert (matrix.index.name, matrix.columns.name) == ("reference", "map")
     np.testing.assert_array_equal(
         matrix, metrics.confusion_matrix(truth, mapped, labels=[*labels, -1])[:-1]
     )
-    for parts in (found.regions, found.cf_bands):
-        assert sum(part["rows"] for part in parts) <= found.rows
+    assert sum(region["rows"] for region in found.regions) == found.rows == len(truth)
+    with_cf = np.count_nonzero(~np.isnan(found.predictions.cf))
+    assert sum(band["rows"] for band in found.cf_bands) == with_cf > 0
     right = sum(part["rows"] * (part["accuracy"] or 0) for part in found.regions)
     assert right == pytest.approx((truth == mapped).sum())
 
@@ -59,7 +61,7 @@ def patches(seed):
 def test_labels_shuffled_between_polygons_give_chance_accuracy():
     honest = [gr.assess(patches(s), "cover", [gr.Raster("scene.tif")]) for s in range(3)]
     assert "each of 100 training polygons" in honest[0].method
-    assert 0.4 < np.mean([each.overall_accuracy for each in honest]) < 0.6
+    assert 0.4 < np.mean([assessment.overall_accuracy for assessment in honest]) < 0.6
     cells = gr.table(patches(0), "cover", [gr.Raster("scene.tif")]).to_frame()
     assert gr.assess(cells, "cover").overall_accuracy > 0.9
 
@@ -73,6 +75,25 @@ def test_an_attribute_built_from_the_labels_is_measured_again_in_each_fold():
     leaky = [gr.Nearest("twin", "twins.gpkg", field="use")]
     assert gr.fit("twins.gpkg", "use", leaky).record.accuracy > 0.95
     assert gr.assess("twins.gpkg", "use", leaky).overall_accuracy < 0.65
+
+
+def test_blocks_of_a_given_size_stay_in_one_fold():
+    """Each of 36 squares of 100 m has ten points, with one tone and one random label."""
+    random = np.random.default_rng(0)
+    corners = 100 * np.indices((6, 6)).reshape(2, -1).T
+    places = corners.repeat(10, axis=0) + random.uniform(5, 95, (360, 2))
+    tones = np.arange(36).repeat(10)
+    uses = random.permutation(["a", "b"] * 18).repeat(10)
+    layer(shapely.points(places), tone=tones, use=uses).to_file("points.gpkg")
+    options = {"categorical": ["tone"], "min_support": 2}
+    by_square = gr.assess("points.gpkg", "use", block_size=100, **options)
+    assert by_square.method.endswith("with each of 36 spatial blocks in one fold")
+    assert by_square.rows == 360
+    # A tone that is held out whole has no rule, while smaller blocks let it leak into training.
+    assert by_square.overall_accuracy < 0.6
+    assert gr.assess("points.gpkg", "use", block_size=10, **options).overall_accuracy > 0.95
+    printed = command("assess points.gpkg --target use --categorical tone --block-size 200").stdout
+    assert "each of 9 spatial blocks" in printed
 
 
 def test_a_class_in_one_polygon_is_not_validated():
@@ -116,6 +137,22 @@ def test_a_model_and_its_map_against_a_reference(mapped):
         true_areas = np.bincount(read(SAMPLES / "true_cover.tif").ravel())[1:] / 100
         for row, area in zip(found.area_adjusted["classes"], true_areas, strict=True):
             assert abs(row["hectares"] - area) < 2 * row["hectares_margin"] < 60
+
+
+def test_a_finished_map_of_two_classes_is_scored_by_its_cf():
+    squares = [shapely.box(x, 0, x + 100, 100) for x in range(0, 500, 100)]
+    classes = ["no", "no", "event", "event", None]
+    regions = ["positive", "boundary", "boundary", "positive", "unclassified"]
+    cf = [1, 0.6, 0.7, 0.95, None]
+    layer(squares, gr_class=classes, gr_cf=cf, gr_region=regions).to_file("map.gpkg")
+    reference = layer(shapely.centroid(squares), seen=["no", "event", "no", "event", "no"])
+    assessment = gr.assess("map.gpkg", "seen", reference=reference)
+    assert (assessment.overall_accuracy, assessment.unclassified) == (0.4, 0.2)
+    assert [region["rows"] for region in assessment.regions] == [2, 2, 0, 1]
+    scores = [0, 0.4, 0.7, 0.95, 0.5]
+    assert assessment.event == "event"
+    assert assessment.auc == pytest.approx(metrics.roc_auc_score(reference.seen == "event", scores))
+    assert assessment.zones == []
 
 
 def test_a_reference_with_another_legend_is_refused(mapped):
