@@ -9,7 +9,7 @@ from shapely import box
 
 import geo_rough as gr
 
-from ...makers import command, layer, plots, read, write_raster
+from ...makers import SAMPLES, command, layer, plots, read, write_raster
 
 STUDENTS = """A,B,C,D
 honor,good,no,yes
@@ -83,6 +83,20 @@ def test_every_method_gives_a_model_that_classifies(students, method):
     assert "IF yes THEN A = honor" in command("rules model.json --format inverse").stdout
 
 
+def test_all_cells_are_counted_where_the_sample_is_smaller():
+    soil = np.repeat(np.uint8([1, 2, 3]), 400).reshape(30, 40)
+    use = np.where(soil == 1, 7, 8).astype("uint8")
+    use[-1, :10] = 7
+    write_raster("soil.tif", soil)
+    write_raster("use.tif", use)
+    arguments = "use.tif --raster soil.tif --categorical soil --sample 100"
+    assert analysis(arguments)["rows"] <= 100
+    counted = analysis(f"{arguments} --all-cells")
+    assert (counted["rows"], counted["granules"], counted["positive_region"]) == (1200, 3, 800)
+    sizes = [(row["rows"], row["lower"], row["upper"]) for row in counted["classes"]]
+    assert sizes == [(410, 400, 800), (790, 400, 800)]
+
+
 def test_approximations_of_cells():
     write_raster("soil.tif", np.uint8([[1, 1, 2, 2, 3, 4, 0]]), nodata=0)
     write_raster("use.tif", np.uint8([[7, 7, 7, 8, 8, 0, 7]]), nodata=0)
@@ -117,6 +131,23 @@ def test_infer_from_a_model_and_from_a_text():
     assert "no rule tests 'hight'" in command("infer model.json hight=3").stderr
     assert "needs a number" in command("infer model.json height=tall", fails=True).stderr
     assert "NAME=VALUE" in command("infer model.json height", fails=True).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "rule"),
+    [
+        ("", 2),
+        ("--search ahc", 1),
+        ("--search ahc --linkage complete", 1),
+        ("--search ahc --linkage single", 5),
+        ("--search mahc", 22),
+    ],
+)
+def test_the_search_and_the_linkage_choose_the_rule(options, rule):
+    """No rule matches these facts in full, and each search ends at another."""
+    model = (SAMPLES.parent / "tests/stored/model_format_1.json").as_posix()
+    printed = command(f'infer "{model}" road=1540 river=45 {options} --json').stdout
+    assert json.loads(printed)["rule"]["id"] == rule
 
 
 def test_rules_written_by_hand_classify_and_save():

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -10,6 +11,8 @@ import geo_rough as gr
 from geo_rough.spatial.kinds import KINDS
 
 from ...makers import SAMPLES, halves, plots, read, scatter, write_raster
+
+STORED = SAMPLES.parent / "tests/stored"
 
 
 def test_every_kind_survives_saving():
@@ -64,15 +67,28 @@ def test_a_source_in_memory_must_be_given_again():
     ).gr_class.tolist() == ["east", "west"]
 
 
+def released_outcomes(name):
+    """Return the class, rule and region that version 0.2.0 gave each row, with a stored model."""
+    by_row = {}
+    with (STORED / "outcomes_in_0.2.0.csv").open(newline="") as file:
+        for line in csv.DictReader(file):
+            if line["model"] == f"format_{name}":
+                outcome = (line["class"], int(line["rule"]), line["region"])
+                by_row |= dict.fromkeys(map(int, line["rows"].split()), outcome)
+    return [by_row[row] for row in range(len(by_row))]
+
+
 @pytest.mark.parametrize(
     ("name", "layer"), [("1", "parcels"), ("2_vote", "parcels"), ("2_dominance", "sites")]
 )
 def test_a_stored_model_still_opens(name, layer):
-    model = gr.load(SAMPLES.parent / f"tests/stored/model_format_{name}.json")
-    found = gr.classify(model, SAMPLES / f"{layer}.gpkg").dropna(subset=model.target)
-    assert (found.gr_class == found[model.target]).sum() / len(found) == pytest.approx(
-        model.record.accuracy, abs=1e-4
-    )
+    model = gr.load(STORED / f"model_format_{name}.json")
+    classified = gr.classify(model, SAMPLES / f"{layer}.gpkg")
+    outcomes = zip(classified.gr_class, classified.gr_rule, classified.gr_region, strict=True)
+    assert list(outcomes) == released_outcomes(name)
+    labelled = classified.dropna(subset=model.target)
+    accuracy = (labelled.gr_class == labelled[model.target]).mean()
+    assert accuracy == pytest.approx(model.record.accuracy, abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +115,8 @@ def test_a_damaged_model_gives_a_clear_error(edit, message):
 
 def test_no_single_edit_causes_a_traceback():
     gr.fit(plots(), "cover").save("model.json")
-    data, refused = json.loads(Path("model.json").read_text()), 0
+    data = json.loads(Path("model.json").read_text())
+    refused = 0
 
     def places(node):
         for key in list(node) if isinstance(node, dict) else range(len(node)):
