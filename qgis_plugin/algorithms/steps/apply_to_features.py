@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..forms import parameters, rebinding, results, training
-from ..forms.form import Form
-from ..forms.parameters import TABLES
-from ..job import Job, Work
-from .base import STEP_BY_STEP, Algorithm
+from ...forms import parameters, rebinding, results, training
+from ...forms.form import Form
+from ...forms.parameters import TABLES
+from ...job import Job, Work
+from ..base import STEP_BY_STEP, Algorithm
 
 
 class ApplyToFeatures(Algorithm):

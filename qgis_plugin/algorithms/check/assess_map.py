@@ -7,11 +7,11 @@ from geo_rough.workflow.assess.against_reference import Reference
 from geo_rough.workflow.assess.jobs import ReferenceCheck, assess_job
 from geo_rough.workflow.model.rebind import Rebinding
 
-from ..forms import checking, options, parameters, rebinding, training
-from ..forms.form import Form
-from ..forms.parameters import RASTERS, SHAPES, TABLES
-from ..job import Job, Work
-from .base import CHECK, Algorithm
+from ...forms import checking, options, parameters, rebinding, training
+from ...forms.form import Form
+from ...forms.parameters import RASTERS, SHAPES, TABLES
+from ...job import Job, Work
+from ..base import CHECK, Algorithm
 
 
 class AssessMap(Algorithm):

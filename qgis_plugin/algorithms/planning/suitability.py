@@ -5,10 +5,10 @@ from typing import Any
 from geo_rough.core.learn.settings import Settings
 from geo_rough.errors import InputError
 
-from ..forms import learning, one_step, options, results, training
-from ..forms.form import Form
-from ..job import Work
-from .base import PLANNING, Algorithm
+from ...forms import learning, one_step, options, results, training
+from ...forms.form import Form
+from ...job import Work
+from ..base import PLANNING, Algorithm
 
 _NOT_WITH_CRITERIA = ("ensemble", "method", "rules")
 

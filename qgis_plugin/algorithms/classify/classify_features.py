@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..forms import learning, one_step, parameters, results, training
-from ..forms.form import Form
-from ..forms.parameters import TABLES
-from ..job import Work
-from .base import CLASSIFY, Algorithm
+from ...forms import learning, one_step, parameters, results, training
+from ...forms.form import Form
+from ...forms.parameters import TABLES
+from ...job import Work
+from ..base import CLASSIFY, Algorithm
 
 
 class ClassifyFeatures(Algorithm):

@@ -5,11 +5,11 @@ from typing import Any
 from geo_rough.workflow.table.presence import CLASSES
 from geo_rough.workflow.table.request import Training
 
-from ..forms import attributes, learning, one_step, options, parameters, results, training
-from ..forms.form import Form
-from ..forms.parameters import SHAPES
-from ..job import Work
-from .base import PLANNING, Algorithm
+from ...forms import attributes, learning, one_step, options, parameters, results, training
+from ...forms.form import Form
+from ...forms.parameters import SHAPES
+from ...job import Work
+from ..base import PLANNING, Algorithm
 
 
 class Susceptibility(Algorithm):

@@ -5,12 +5,12 @@ from typing import Any
 from geo_rough.names import listing
 from geo_rough.workflow.table.add_attributes import measure
 
-from ..forms import attributes, parameters
-from ..forms.destinations import LayerDestination
-from ..forms.form import Form
-from ..forms.parameters import SHAPES
-from ..job import Job, Work
-from .base import STEP_BY_STEP, Algorithm
+from ...forms import attributes, parameters
+from ...forms.destinations import LayerDestination
+from ...forms.form import Form
+from ...forms.parameters import SHAPES
+from ...job import Job, Work
+from ..base import STEP_BY_STEP, Algorithm
 
 
 class AddAttributes(Algorithm):

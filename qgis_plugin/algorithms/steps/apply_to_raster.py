@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..forms import parameters, rebinding, results, training
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import STEP_BY_STEP, Algorithm
+from ...forms import parameters, rebinding, results, training
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import STEP_BY_STEP, Algorithm
 
 
 class ApplyToRaster(Algorithm):

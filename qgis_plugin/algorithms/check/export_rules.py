@@ -6,11 +6,11 @@ from geo_rough.errors import InputError
 from geo_rough.workflow.model.jobs import Export, rules_job
 from geo_rough.workflow.output.staging import write_text
 
-from ..forms import options, parameters, rebinding
-from ..forms.destinations import FileDestination
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import CHECK, Algorithm
+from ...forms import options, parameters, rebinding
+from ...forms.destinations import FileDestination
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import CHECK, Algorithm
 
 
 class _File(NamedTuple):

@@ -13,10 +13,10 @@ from geo_rough.present.analysis_text import answer_text
 from geo_rough.workflow.model.jobs import Inference, infer_job
 from geo_rough.workflow.option_text import facts_from
 
-from ..forms import options, parameters, rebinding
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import THEORY, Algorithm
+from ...forms import options, parameters, rebinding
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import THEORY, Algorithm
 
 
 class Infer(Algorithm):

@@ -9,11 +9,11 @@ from geo_rough.paths import FileReference
 from geo_rough.workflow.model.jobs import Recounting, recount_job
 from geo_rough.workflow.model.rule_files import sentences_in
 
-from ..forms import learning, parameters, rebinding, saving
-from ..forms.form import Form
-from ..forms.parameters import TABLES
-from ..job import Job, Work
-from .base import CHECK, Algorithm
+from ...forms import learning, parameters, rebinding, saving
+from ...forms.form import Form
+from ...forms.parameters import TABLES
+from ...job import Job, Work
+from ..base import CHECK, Algorithm
 
 
 class RecountRules(Algorithm):

@@ -6,11 +6,11 @@ from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRast
 
 from geo_rough.workflow.analyze.maps import MEMBERSHIP_TITLE, approximate_grid
 
-from ..forms import theory
-from ..forms.destinations import MapDestination
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import THEORY, Algorithm
+from ...forms import theory
+from ...forms.destinations import MapDestination
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import THEORY, Algorithm
 
 
 class ApproximateRaster(Algorithm):

@@ -10,12 +10,12 @@ from geo_rough.names import listing
 from geo_rough.present.listings import columns_of
 from geo_rough.workflow.table.write import table_job
 
-from ..forms import parameters, training
-from ..forms.destinations import LayerDestination
-from ..forms.form import Form
-from ..forms.parameters import TABLES
-from ..job import Job, Work
-from .base import STEP_BY_STEP, Algorithm
+from ...forms import parameters, training
+from ...forms.destinations import LayerDestination
+from ...forms.form import Form
+from ...forms.parameters import TABLES
+from ...job import Job, Work
+from ..base import STEP_BY_STEP, Algorithm
 
 _LOGGED_ATTRIBUTES = 80
 

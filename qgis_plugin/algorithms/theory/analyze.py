@@ -10,12 +10,12 @@ from geo_rough.workflow.analyze.job import analyze_job
 from geo_rough.workflow.analyze.ordered import OrderedAnalysis
 from geo_rough.workflow.analyze.summary import Analysis, Questions
 
-from ..forms import learning, options, parameters, training
-from ..forms.destinations import LayerDestination
-from ..forms.form import Form
-from ..forms.parameters import TABLES
-from ..job import Job, Work
-from .base import THEORY, Algorithm
+from ...forms import learning, options, parameters, training
+from ...forms.destinations import LayerDestination
+from ...forms.form import Form
+from ...forms.parameters import TABLES
+from ...job import Job, Work
+from ..base import THEORY, Algorithm
 
 _TABLE_TITLES = {
     "OUTPUT": "Attributes",

@@ -4,11 +4,11 @@ from typing import Any
 
 from geo_rough.workflow.analyze.maps import approximate_layer
 
-from ..forms import parameters, theory
-from ..forms.destinations import LayerDestination
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import THEORY, Algorithm
+from ...forms import parameters, theory
+from ...forms.destinations import LayerDestination
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import THEORY, Algorithm
 
 
 class ApproximateFeatures(Algorithm):

@@ -6,10 +6,10 @@ from geo_rough.core.learn.settings import Settings
 from geo_rough.workflow.assess.jobs import CrossValidation, assess_job
 from geo_rough.workflow.assess.validate import Validation
 
-from ..forms import checking, learning, options, parameters, training
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import CHECK, Algorithm
+from ...forms import checking, learning, options, parameters, training
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import CHECK, Algorithm
 
 
 class AssessTraining(Algorithm):

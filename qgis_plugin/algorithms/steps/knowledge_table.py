@@ -5,11 +5,11 @@ from typing import Any
 from geo_rough.names import counted, listing
 from geo_rough.workflow.table.write import rows_to_write, table_job, table_layer
 
-from ..forms import parameters, training
-from ..forms.destinations import LayerDestination
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import STEP_BY_STEP, Algorithm
+from ...forms import parameters, training
+from ...forms.destinations import LayerDestination
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import STEP_BY_STEP, Algorithm
 
 
 class KnowledgeTable(Algorithm):

@@ -4,12 +4,12 @@ from typing import Any
 
 from geo_rough.present.listings import columns_of, rule_rows
 
-from ..forms import learning, parameters, rebinding
-from ..forms.destinations import LayerDestination
-from ..forms.form import Form
-from ..forms.parameters import TABLES
-from ..job import Job, Work
-from .base import STEP_BY_STEP, Algorithm
+from ...forms import learning, parameters, rebinding
+from ...forms.destinations import LayerDestination
+from ...forms.form import Form
+from ...forms.parameters import TABLES
+from ...job import Job, Work
+from ..base import STEP_BY_STEP, Algorithm
 
 
 class RulesTable(Algorithm):

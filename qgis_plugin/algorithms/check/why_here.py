@@ -6,12 +6,12 @@ from qgis.core import QgsProcessingOutputString, QgsProcessingParameterPoint
 
 from geo_rough.workflow.classify.why import Place, why_job
 
-from ..backend.layers import crs_text
-from ..forms import options, parameters, rebinding, training
-from ..forms.form import Form
-from ..forms.parameters import SHAPES
-from ..job import Job, Work
-from .base import CHECK, Algorithm
+from ...backend.layers import crs_text
+from ...forms import options, parameters, rebinding, training
+from ...forms.form import Form
+from ...forms.parameters import SHAPES
+from ...job import Job, Work
+from ..base import CHECK, Algorithm
 
 
 class WhyHere(Algorithm):

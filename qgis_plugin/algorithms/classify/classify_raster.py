@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..forms import learning, one_step, results, training
-from ..forms.form import Form
-from ..job import Work
-from .base import CLASSIFY, Algorithm
+from ...forms import learning, one_step, results, training
+from ...forms.form import Form
+from ...job import Work
+from ..base import CLASSIFY, Algorithm
 
 
 class ClassifyRaster(Algorithm):

@@ -5,10 +5,10 @@ from typing import Any
 from geo_rough.core.learn.settings import Settings
 from geo_rough.workflow.model.jobs import fit_job
 
-from ..forms import learning, options, saving, training
-from ..forms.form import Form
-from ..job import Job, Work
-from .base import STEP_BY_STEP, Algorithm
+from ...forms import learning, options, saving, training
+from ...forms.form import Form
+from ...job import Job, Work
+from ..base import STEP_BY_STEP, Algorithm
 
 
 class LearnRules(Algorithm):

@@ -8,12 +8,12 @@ from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterRasterDes
 from geo_rough.core.learn.settings import Settings
 from geo_rough.workflow.change import Change, change_job
 
-from ..forms import attributes, learning, options, parameters, saving, training
-from ..forms.destinations import MapDestination
-from ..forms.form import Form
-from ..forms.parameters import RASTERS
-from ..job import Job, Work
-from .base import PLANNING, Algorithm
+from ...forms import attributes, learning, options, parameters, saving, training
+from ...forms.destinations import MapDestination
+from ...forms.form import Form
+from ...forms.parameters import RASTERS
+from ...job import Job, Work
+from ..base import PLANNING, Algorithm
 
 
 class LandUseChange(Algorithm):

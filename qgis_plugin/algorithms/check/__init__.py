@@ -1,0 +1,1 @@
+"""The toolbox's group Assess and explain."""

@@ -1,0 +1,1 @@
+"""The toolbox's group Classify: learning and classifying in one step."""
