@@ -17,7 +17,7 @@ from .scene import prepared
 
 
 def in_qgis(options, jobs):
-    """For each job of an algorithm and its parameters: its seconds, and its slowest cancel."""
+    """Return the seconds and the slowest cancel of each job: an algorithm with its parameters."""
     path = options.scratch / "jobs.json"
     path.write_text(json.dumps(jobs, default=str))
     command = [sys.executable, ROOT / "tools/in_qgis.py", "benchmarks.plugin_jobs", path]
@@ -34,18 +34,38 @@ def _classes(path):
         return raster.read().ravel()
 
 
-def _compare(options, title, algorithm, parameters, arguments, layer):
+def _rules(path):
+    return json.loads(path.read_text())["rules"]
+
+
+def _compare(options, title, algorithm, parameters, arguments, layer=None):
+    """Print a row that compares an algorithm with the commands `fit` and `classify`."""
     suffix = ".gpkg" if layer else ".tif"
-    ours, theirs = (options.scratch / name for name in ("plugin.json", "command.json"))
-    outputs = {"MODEL": ours, "OUTPUT": ours.with_suffix(suffix)}
-    seconds = in_qgis(options, [[algorithm, parameters | outputs]])[0][0]
-    fit = [*GEO_ROUGH, "fit", parameters["TRAINING"], "--target", parameters["TARGET"]]
-    usual = process([*fit, *arguments, "-o", theirs])[0]
-    usual += process([*GEO_ROUGH, "classify", theirs, *layer, "-o", theirs.with_suffix(suffix)])[0]
-    rules = [json.loads(path.read_text())["rules"] for path in (ours, theirs)]
-    classes = [_classes(path.with_suffix(suffix)) for path in (ours, theirs)]
-    same = f"{sum(a == b for a, b in zip(*rules, strict=False))} of {len(rules[1])}"
-    row(title, same, f"{np.sum(classes[0] != classes[1])} of {len(classes[0]):,}", seconds, usual)
+    plugin_model = options.scratch / "plugin.json"
+    plugin_output = plugin_model.with_suffix(suffix)
+    outputs = {"MODEL": plugin_model, "OUTPUT": plugin_output}
+    plugin_seconds, _ = in_qgis(options, [[algorithm, parameters | outputs]])[0]
+
+    command_model = options.scratch / "command.json"
+    command_output = command_model.with_suffix(suffix)
+    fit = [*GEO_ROUGH, "fit", parameters["TRAINING"], "--target", parameters["TARGET"], *arguments]
+    classify = [*GEO_ROUGH, "classify", command_model]
+    if layer:
+        classify.append(layer)
+    command_seconds = process([*fit, "-o", command_model])[0]
+    command_seconds += process([*classify, "-o", command_output])[0]
+
+    command_rules = _rules(command_model)
+    pairs = zip(_rules(plugin_model), command_rules, strict=False)
+    same_rules = [rule for rule, other in pairs if rule == other]
+    differs = _classes(plugin_output) != _classes(command_output)
+    row(
+        title,
+        f"{len(same_rules)} of {len(command_rules)}",
+        f"{np.count_nonzero(differs)} of {len(differs):,}",
+        plugin_seconds,
+        command_seconds,
+    )
 
 
 def _real_data(options):
@@ -55,18 +75,18 @@ def _real_data(options):
         bands = sorted(folder.glob("lsat7_2000_*.tif"))
         parameters = {"TRAINING": folder / "landsat96_polygons.shp", "TARGET": "label"}
         arguments = [f"--raster={band}" for band in bands]
-        _compare(
-            options, "nc_landsat", "classifyraster", parameters | {"RASTERS": bands}, arguments, []
-        )
+        parameters["RASTERS"] = bands
+        _compare(options, "nc_landsat", "classifyraster", parameters, arguments)
     if folder := options.folder("cambridge"):
-        parcels, zones = folder / "parcels_fy2014.gpkg", folder / "CDD_ZoningDistricts.geojson"
+        parcels = folder / "parcels_fy2014.gpkg"
+        zones = folder / "CDD_ZoningDistricts.geojson"
         near = sorted([*folder.glob("TRANS_*.geojson"), *folder.glob("HYDRO_*.geojson")])
         flood = folder / "FEMA_FloodPlains100Year.geojson"
         parameters = {"TRAINING": parcels, "TARGET": "land_use", "DISTANCE_TO": near}
         parameters |= {"OVERLAY": [flood], "ZONES": zones, "ZONE_FIELDS": ["ZONE_TYPE"]}
         arguments = [f"--distance={path.stem}={path}" for path in near]
         arguments += [f"--inside={flood.stem}={flood}", f"--zone=ZONE_TYPE={zones}"]
-        _compare(options, "cambridge", "classifyfeatures", parameters, arguments, [parcels])
+        _compare(options, "cambridge", "classifyfeatures", parameters, arguments, parcels)
 
 
 def _on_one_thread(work):
@@ -83,19 +103,21 @@ def _speed(options, side, count):
     folder = options.scratch / str(count)
     folder.mkdir()
     write_inputs(folder, parcels=count)
-    parcels, by_road = folder / "parcels.gpkg", folder / "model.json"
+    parcels = folder / "parcels.gpkg"
+    by_road = folder / "model.json"
     some = pyogrio.read_dataframe(parcels, max_features=5000)
     attributes = [gr.Distance("road", folder / "roads.gpkg")]
     some["kind"] = gr.table(some, "kind", attributes).to_frame().road // 120 % 3
     gr.fit(some, "kind", attributes).save(by_road)
-    raster, layer = folder / "out.tif", folder / "out.gpkg"
+    raster = folder / "out.tif"
+    layer = folder / "out.gpkg"
 
     def classify_scene(outputs):
         return timed(
             lambda: gr.classify(fitted, output=raster, sources={"cells": scene}, outputs=outputs), 2
         )[0]
 
-    usual = {
+    library_seconds = {
         f"{side:,}² cells, classes only": classify_scene("class"),
         f"{side:,}² cells, class + CF + region": classify_scene("class,cf,region"),
         f"{count:,} polygons, one distance": _on_one_thread(
@@ -108,14 +130,16 @@ def _speed(options, side, count):
         ["applytoraster", mapping],
         ["applytofeatures", {"MODEL": by_road, "INPUT": parcels, "OUTPUT": layer}],
     ]
-    for (job, library), (seconds, cancel) in zip(
-        usual.items(), in_qgis(options, jobs), strict=True
-    ):
-        row(job, seconds, library, seconds / library, cancel)
+    plugin_times = in_qgis(options, jobs)
+    for title, (seconds, cancel) in zip(library_seconds, plugin_times, strict=True):
+        library = library_seconds[title]
+        row(title, seconds, library, seconds / library, cancel)
 
 
 def run(options):
+    """Print the comparison on real data, and then the speeds."""
     _real_data(options)
     heading("Speed in QGIS", "job", "plugin, s", "library, s", "ratio", "slowest cancel, s")
-    for side, count in [(2_000, 13_000), (10_980, 1_000_000)][: 1 if options.quick else 2]:
-        _speed(options, side, count)
+    _speed(options, side=2_000, count=13_000)
+    if not options.quick:
+        _speed(options, side=10_980, count=1_000_000)

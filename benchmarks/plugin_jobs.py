@@ -1,4 +1,4 @@
-"""Runs in QGIS: the jobs in a JSON file, as background tasks. It prints the seconds of each."""
+"""Run the jobs of a JSON file as QGIS's background tasks, and print the seconds of each."""
 
 import json
 import sys
@@ -7,23 +7,46 @@ from pathlib import Path
 
 from tests.plugin.harness import Log, in_background
 
+CANCEL_POINTS = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85)
+"""The shares of a job's time after which it is cancelled."""
+MIN_SECONDS_TO_CANCEL = 1
 
-def seconds(name, parameters, cancel_after=None):
-    """To the end of the job, or from a cancel to its end."""
-    log, start = Log(), time.perf_counter()
+
+def seconds_to_finish(name, parameters):
+    """Return how long a job takes."""
+    log = Log()
+    start = time.perf_counter()
+    results = in_background(name, parameters, log)
+    assert results, log.text
+    return time.perf_counter() - start
+
+
+def seconds_to_cancel(name, parameters, delay):
+    """Return how long a job goes on, when it is cancelled some seconds after its start."""
+    log = Log()
+    cancel_time = time.perf_counter() + delay
 
     def meanwhile():
-        if cancel_after and time.perf_counter() - start > cancel_after:
+        if time.perf_counter() > cancel_time:
             log.cancel()
 
-    results = in_background(name, parameters, log, meanwhile)
-    assert results or cancel_after, log.textLog()
-    return max(time.perf_counter() - start - (cancel_after or 0), 0)
+    in_background(name, parameters, log, meanwhile)
+    return max(time.perf_counter() - cancel_time, 0)
 
 
-times = []
-for name, parameters in json.loads(Path(sys.argv[1]).read_text()):
-    whole = min(seconds(name, parameters) for _ in range(2))
-    shares = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85) if whole > 1 else ()
-    times.append([whole, max((seconds(name, parameters, whole * s) for s in shares), default="")])
-print(json.dumps(times))
+def main():
+    """Print the time of each job, and its slowest cancel if it is long enough to try."""
+    times = []
+    for name, parameters in json.loads(Path(sys.argv[1]).read_text()):
+        seconds = min(seconds_to_finish(name, parameters) for _ in range(2))
+        slowest_cancel = ""
+        if seconds > MIN_SECONDS_TO_CANCEL:
+            slowest_cancel = max(
+                seconds_to_cancel(name, parameters, seconds * share) for share in CANCEL_POINTS
+            )
+        times.append([seconds, slowest_cancel])
+    print(json.dumps(times))
+
+
+if __name__ == "__main__":
+    main()

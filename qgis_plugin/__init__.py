@@ -7,6 +7,7 @@ _OLDEST_PYTHON = (3, 11)
 
 
 def classFactory(iface: Any) -> object:
+    """Return the plugin, or on an old Python a stand-in that says what to do."""
     if sys.version_info < _OLDEST_PYTHON:
         return _TooOld(iface)
     from .provider import Plugin
@@ -19,6 +20,7 @@ class _TooOld:
         self._iface = iface
 
     def initProcessing(self) -> None:
+        """Tell the user which Python is needed, and how to get it."""
         from qgis.core import Qgis, QgsMessageLog
 
         text = (
@@ -34,4 +36,4 @@ class _TooOld:
     initGui = initProcessing  # noqa: N815
 
     def unload(self) -> None:
-        """Nothing was loaded."""
+        """Do nothing, as nothing was loaded."""

@@ -19,7 +19,7 @@ _WAIT_SECONDS = 10
 
 
 class _MainThread(QObject):
-    """Runs a function where the project lives."""
+    """A way to run a function on the main thread, where the project lives."""
 
     _asked = pyqtSignal(object)
 
@@ -33,21 +33,24 @@ class _MainThread(QObject):
         work()
 
     def call(self, work: Callable[[], object]) -> None:
-        """A script may block the main thread until the job ends, so the wait has a limit."""
-        done = threading.Event()
+        """Run a function there, and wait for it."""
+        finished = threading.Event()
 
         def run() -> None:
             try:
                 work()
             finally:
-                done.set()
+                finished.set()
 
         self._asked.emit(run)
-        done.wait(_WAIT_SECONDS)
+        # A script may block the main thread until the job ends, so the wait has a limit.
+        finished.wait(_WAIT_SECONDS)
 
 
 @dataclass(frozen=True)
 class _Shown:
+    """A layer of the project that is read from a file."""
+
     layer_id: str
     name: str
     path: Path
@@ -55,15 +58,20 @@ class _Shown:
     has_edits: bool
 
     def shows(self, file: FileReference) -> bool:
+        """Return whether writing a file, or one table of a GeoPackage, replaces this layer."""
         if self.path != file.path.resolve():
             return False
-        is_package = self.path.suffix.lower() == ".gpkg"
-        return not is_package or (self.table or self.path.stem).casefold() == file.stem.casefold()
+        if self.path.suffix.lower() != ".gpkg":
+            return True
+        table = self.table or self.path.stem
+        return table.casefold() == file.stem.casefold()
 
 
 def _shown_in(project: Any) -> list[_Shown]:
+    if project is None:
+        return []
     shown = []
-    for layer in project.mapLayers().values() if project else ():
+    for layer in project.mapLayers().values():
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         if layer.providerType() in ("gdal", "ogr") and parts.get("path"):
             has_edits = isinstance(layer, QgsVectorLayer) and layer.isModified()
@@ -75,9 +83,10 @@ def _shown_in(project: Any) -> list[_Shown]:
 
 
 class LoadedLayers(Holder):
-    """Windows cannot replace a file that QGIS has open, and elsewhere QGIS would show the old one.
+    """The project's layers, which are closed while their files are replaced.
 
-    Make it on the main thread.
+    Windows cannot replace a file that QGIS has open, and elsewhere QGIS would show the old one.
+    Make this on the main thread.
     """
 
     def __init__(self, project: Any) -> None:
@@ -86,10 +95,12 @@ class LoadedLayers(Holder):
         self._main = _MainThread()
 
     def can_release(self, file: FileReference) -> bool:
+        """Return whether a layer shows a file, or raise if it has unsaved edits."""
         return bool(_without_edits(self._shown, [file]))
 
     @contextmanager
     def released(self, files: Sequence[FileReference]) -> Iterator[None]:
+        """Close the layers of some files for the time of a block, and then reload them."""
         if not any(self.can_release(file) for file in files):
             yield
             return
@@ -133,8 +144,9 @@ class LoadedLayers(Holder):
 
 def _without_edits(shown: Sequence[_Shown], files: Sequence[FileReference]) -> list[_Shown]:
     """Return the layers that show any of the files, or raise if one has unsaved edits."""
-    layers = [each for each in shown if any(map(each.shows, files))]
-    if edited := [each.name for each in layers if each.has_edits]:
+    layers = [layer for layer in shown if any(layer.shows(file) for file in files)]
+    edited = [layer.name for layer in layers if layer.has_edits]
+    if edited:
         raise OutputError(
             f"the layer {edited[0]!r} has unsaved edits, and the output would replace it; "
             "choose another output name, or discard the edits"

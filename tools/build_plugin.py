@@ -1,4 +1,4 @@
-"""Builds dist/geo_rough-VERSION.zip: the QGIS plugin, with the engine inside."""
+"""Build dist/geo_rough-VERSION.zip: the QGIS plugin, with the engine inside."""
 
 import os
 import re
@@ -13,8 +13,16 @@ ENGINE = (
     *(f"{name}.py" for name in ROOT_MODULES),
     *(f"{name}/**/*" for name in ("core", "present", "spatial", "workflow")),
 )
+SUFFIXES = (".py", ".svg", ".html", ".css", ".js")
+READABLE_FILE = 0o100644 << 16
+"""The Unix mode of a plain file, where a ZIP entry keeps it."""
 # The plugin repository wants these, and they are the publisher's to give.
-SETTINGS = ("email", "repository", "tracker", "homepage")
+PUBLISHER_VARIABLES = {
+    "email": "PLUGIN_EMAIL",
+    "repository": "PLUGIN_REPOSITORY",
+    "tracker": "PLUGIN_TRACKER",
+    "homepage": "PLUGIN_HOMEPAGE",
+}
 
 METADATA = """\
 [general]
@@ -37,46 +45,58 @@ experimental=False
 """
 
 
-def _kept(folder, pattern):
-    files = (path for path in sorted(folder.glob(pattern)) if path.is_file())
-    return [path for path in files if path.suffix in (".py", ".svg", ".html", ".css", ".js")]
+def _texts(folder, pattern):
+    """Yield the relative name and the text of each file of a folder that the plugin needs."""
+    for path in sorted(folder.glob(pattern)):
+        if path.is_file() and path.suffix in SUFFIXES:
+            yield path.relative_to(folder).as_posix(), path.read_text("utf-8")
+
+
+def _metadata(version):
+    author = os.environ.get("PLUGIN_AUTHOR") or "The geo_rough contributors"
+    text = METADATA.format(version=version, author=author)
+    for key, variable in PUBLISHER_VARIABLES.items():
+        if value := os.environ.get(variable):
+            # QGIS reads the file with configparser, for which % starts a substitution.
+            text += f"{key}={value.replace('%', '%%')}\n"
+    return text
 
 
 def contents(version):
+    """Return the text of each file of the plugin, by its name."""
     files = {"LICENSE": (ROOT / "LICENSE").read_text("utf-8")}
-    for path in _kept(ROOT / "qgis_plugin", "**/*"):
+    for name, text in _texts(ROOT / "qgis_plugin", "**/*"):
         # Under a name of its own, the engine cannot clash with a geo_rough installed by pip.
-        text = re.sub(r"(?m)^from geo_rough\b", f"from {FOLDER}.engine", path.read_text("utf-8"))
-        files[path.relative_to(ROOT / "qgis_plugin").as_posix()] = text
+        files[name] = re.sub(r"(?m)^from geo_rough\b", f"from {FOLDER}.engine", text)
     for pattern in ENGINE:
-        for path in _kept(ROOT / "geo_rough", pattern):
-            files[f"engine/{path.relative_to(ROOT / 'geo_rough').as_posix()}"] = path.read_text(
-                "utf-8"
-            )
+        for name, text in _texts(ROOT / "geo_rough", pattern):
+            files[f"engine/{name}"] = text
     files["engine/__init__.py"] = f'__version__ = "{version}"\n'
-    given = {key: os.environ.get(f"PLUGIN_{key.upper()}") for key in SETTINGS}
-    author = os.environ.get("PLUGIN_AUTHOR") or "The geo_rough contributors"
-    lines = "".join(f"{key}={value}\n" for key, value in given.items() if value)
-    files["metadata.txt"] = METADATA.format(version=version, author=author) + lines.replace(
-        "%", "%%"
-    )
+    files["metadata.txt"] = _metadata(version)
     return files
 
 
 def build(folder):
-    version = re.search(r'__version__ = "(.*)"', (ROOT / "geo_rough/__init__.py").read_text())[1]
+    """Write the plugin's ZIP into a folder, and return its path."""
+    package_text = (ROOT / "geo_rough/__init__.py").read_text("utf-8")
+    version = re.search(r'__version__ = "(.*)"', package_text)[1]
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"geo_rough-{version}.zip"
     with zipfile.ZipFile(path, "w") as archive:
         for name, text in contents(version).items():
             entry = zipfile.ZipInfo(f"{FOLDER}/{name}")
-            entry.external_attr = 0o100644 << 16
+            entry.external_attr = READABLE_FILE
             archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
     return path
 
 
-if __name__ == "__main__":
+def main():
+    """Build the plugin, and say what it still lacks for the plugin repository."""
     print(build(ROOT / "dist"))
-    names = (f"PLUGIN_{key.upper()}" for key in SETTINGS)
-    if missing := [name for name in names if not os.environ.get(name)]:
+    missing = [name for name in PUBLISHER_VARIABLES.values() if not os.environ.get(name)]
+    if missing:
         print(f"To upload it to the plugin repository, set {', '.join(missing)}.", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,4 @@
-"""Runs a Python module in a real QGIS, with the built plugin installed in a fresh profile.
+"""Run a Python module in a real QGIS, with the built plugin installed in a fresh profile.
 
     python tools/in_qgis.py [--qgis VERSION] [--desktop] MODULE [ARGUMENT ...]
 
@@ -17,23 +17,29 @@ from pathlib import Path
 
 from build_plugin import ROOT, build
 
-USUAL, OLDEST = "3.44", (3, 40)
+USUAL_VERSION = "3.44"
+OLDEST_VERSION = (3, 40)
 CACHE = Path(os.environ.get("QGIS_ENVIRONMENTS") or Path.home() / ".cache/geo_rough")
-_VERSION = "from qgis.core import Qgis; print(Qgis.version())"
+_PRINT_VERSION = "from qgis.core import Qgis; print(Qgis.version())"
 
 
-def _on_path():
-    """The Python of the QGIS on the PATH, if that is new enough."""
+def _python_on_path():
+    """Return the command for the Python of the QGIS on the PATH, if that is new enough."""
     program = shutil.which("qgis_process") or shutil.which("qgis")
-    python = program and shutil.which("python3", path=Path(program).parent)
+    if not program:
+        return None
+    python = shutil.which("python3", path=Path(program).parent)
     if not python:
         return None
-    asked = subprocess.run([python, "-c", _VERSION], capture_output=True, text=True)
-    found = re.match(r"(\d+)\.(\d+)", asked.stdout)
-    return [python] if found and tuple(map(int, found.groups())) >= OLDEST else None
+    printed = subprocess.run([python, "-c", _PRINT_VERSION], capture_output=True, text=True).stdout
+    version = re.match(r"(\d+)\.(\d+)", printed)
+    if not version or (int(version[1]), int(version[2])) < OLDEST_VERSION:
+        return None
+    return [python]
 
 
-def _made(version):
+def _python_by_micromamba(version):
+    """Return the command for the Python of a QGIS in the cache, which is installed if need be."""
     if not shutil.which("micromamba"):
         sys.exit("There is no QGIS 3.40 or later on the PATH, and no micromamba to make one.")
     prefix = CACHE / f"qgis-{version}"
@@ -44,14 +50,18 @@ def _made(version):
 
 
 def main():
+    """Install the plugin, run the module, and exit with its status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--qgis", default="")
     parser.add_argument("--desktop", action="store_true", help="start the desktop under Xvfb")
     parser.add_argument("module", nargs=argparse.REMAINDER)
     options = parser.parse_args()
-    python = None if options.qgis else _on_path()
-    environment = {k: v for k, v in os.environ.items() if python or k != "PYTHONPATH"}
-    python = python or _made(options.qgis or USUAL)
+    environment = dict(os.environ)
+    python = None if options.qgis else _python_on_path()
+    if python is None:
+        # Only a QGIS of the system may need PYTHONPATH to find its modules.
+        environment.pop("PYTHONPATH", None)
+        python = _python_by_micromamba(options.qgis or USUAL_VERSION)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         with zipfile.ZipFile(build(home)) as archive:

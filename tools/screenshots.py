@@ -1,4 +1,4 @@
-"""Does the tutorial in the QGIS desktop, and saves its pictures: `make screenshots`.
+"""Do the tutorial in the QGIS desktop, and save its pictures: `make screenshots`.
 
 With a second argument, `all`, it also saves every algorithm's dialog, and the planning outputs.
 """
@@ -26,29 +26,44 @@ from qgis.PyQt.QtWidgets import (
 
 FOLDER, *MORE = os.environ["SCRIPT_ARGUMENTS"].split("\n")
 SAMPLES = Path("sample_layers").absolute()
-iface, project = qgis.utils.iface, QgsProject.instance()
+TUTORIAL_FILES = (
+    "elevation.tif",
+    "imagery.tif",
+    "soils.gpkg",
+    "parcels.gpkg",
+    "rivers.gpkg",
+    "roads.gpkg",
+    "training.gpkg",
+)
+iface = qgis.utils.iface
+project = QgsProject.instance()
 window = iface.mainWindow()
 
 
 def settle(seconds=0.8):
+    """Wait for some time, and then until no task runs and the map is drawn."""
     end = time.monotonic() + seconds
-    manager, canvas = QgsApplication.taskManager(), iface.mapCanvas()
+    manager = QgsApplication.taskManager()
+    canvas = iface.mapCanvas()
     while time.monotonic() < end or manager.countActiveTasks() or canvas.isDrawing():
         QTest.qWait(30)
 
 
 def save(widget, name):
+    """Save a picture of a widget."""
     iface.messageBar().clearWidgets()
     settle()
     widget.grab().save(f"{FOLDER}/{name}.png")
 
 
 def add(name):
+    """Add a sample layer to the project, and return it."""
     kind = QgsRasterLayer if name.endswith(".tif") else QgsVectorLayer
     return project.addMapLayer(kind(str(SAMPLES / name), Path(name).stem))
 
 
 def show_only(*names):
+    """Hide all layers but these, and zoom to the first."""
     for node in project.layerTreeRoot().findLayers():
         node.setItemVisibilityChecked(node.name() in names)
         node.setExpanded(node.name() in names)
@@ -58,6 +73,7 @@ def show_only(*names):
 
 
 def dialog_of(algorithm, values=None):
+    """Open an algorithm's dialog with some values filled in, and return it."""
     dialog = processing.createAlgorithmDialog(f"georough:{algorithm}", values or {})
     dialog.resize(1050, 830)
     dialog.show()
@@ -65,19 +81,22 @@ def dialog_of(algorithm, values=None):
 
 
 def run(dialog):
+    """Press a dialog's Run button, and wait for the end."""
     dialog.runButton().click()
     settle(1.5)
 
 
 def scroll_log_to(dialog, text):
+    """Scroll a dialog's log until a text is at its top."""
     log = dialog.findChild(QTextEdit, "txtLog")
     log.setTextCursor(log.document().find(text))
     log.verticalScrollBar().setValue(log.verticalScrollBar().value() + log.cursorRect().top() - 8)
 
 
 def arrange():
-    for each in (*window.findChildren(QToolBar), *window.findChildren(QDockWidget)):
-        each.setVisible(each.objectName() in ("Layers", "ProcessingToolbox", "mMapNavToolBar"))
+    """Leave only the panels that the tutorial uses, and return the toolbox."""
+    for panel in window.findChildren(QToolBar) + window.findChildren(QDockWidget):
+        panel.setVisible(panel.objectName() in ("Layers", "ProcessingToolbox", "mMapNavToolBar"))
     window.setGeometry(0, 0, 1250, 720)
     window.resizeDocks([window.findChild(QDockWidget, "Layers")], [320], Qt.Orientation.Horizontal)
     toolbox = window.findChild(QDockWidget, "ProcessingToolbox")
@@ -89,6 +108,7 @@ def arrange():
 
 
 def identify():
+    """Click the map with the Identify tool, and return the panel of its results."""
     iface.actionIdentify().trigger()
     view = iface.mapCanvas().viewport()
     QTest.mouseClick(view, Qt.MouseButton.LeftButton, pos=QPoint(300, 260))
@@ -101,9 +121,9 @@ def identify():
 
 
 def tutorial():
+    """Save the tutorial's pictures, and return the ids of its layers by their names."""
     toolbox = arrange()
-    names = ("elevation.tif", "imagery.tif", "soils.gpkg", "parcels.gpkg", "rivers.gpkg")
-    layers = {Path(n).stem: add(n).id() for n in (*names, "roads.gpkg", "training.gpkg")}
+    layers = {Path(name).stem: add(name).id() for name in TUTORIAL_FILES}
     show_only("imagery", "training", "rivers")
     values = {"TRAINING": layers["training"], "TARGET": "land_cover", "MAPS": [0, 1, 2]}
     values |= {"RASTERS": [layers["imagery"], layers["elevation"]]}
@@ -138,6 +158,7 @@ def tutorial():
 
 
 def every_output(layers):
+    """Save a picture of each planning dialog, and of each layer that it makes."""
     drivers = {"ELEVATION": layers["elevation"], "DISTANCE_TO": [layers["roads"]]}
     rated = {"TARGET": "rating", "ORDER": "poor,fair,good", "COST": "slope;roads"}
     jobs = {
@@ -149,17 +170,21 @@ def every_output(layers):
         },
     }
     for algorithm, values in jobs.items():
-        before, dialog = set(project.mapLayers()), dialog_of(algorithm, drivers | values)
+        earlier_ids = set(project.mapLayers())
+        dialog = dialog_of(algorithm, drivers | values)
         save(dialog, f"basic-{algorithm}")
         run(dialog)
         dialog.close()
-        for layer in [each for key, each in project.mapLayers().items() if key not in before]:
-            show_only(layer.name())
-            save(window, f"output-{algorithm}-{layer.name()}")
-        project.removeMapLayers(list(set(project.mapLayers()) - before))
+        new_ids = [layer_id for layer_id in project.mapLayers() if layer_id not in earlier_ids]
+        for layer_id in new_ids:
+            name = project.mapLayer(layer_id).name()
+            show_only(name)
+            save(window, f"output-{algorithm}-{name}")
+        project.removeMapLayers(new_ids)
 
 
 def every_dialog():
+    """Save a picture of every dialog, with its Advanced group open."""
     for algorithm in QgsApplication.processingRegistry().providerById("georough").algorithms():
         dialog = dialog_of(algorithm.name())
         settle(0.3)
@@ -170,12 +195,13 @@ def every_dialog():
 
 
 def fail(*error):
-    """QGIS's own hook would open a dialog, and wait for ever."""
+    """Print an error and exit. QGIS's own hook would open a dialog, and wait for ever."""
     traceback.print_exception(*error, file=sys.__stderr__)
     os._exit(1)
 
 
 def main():
+    """Start the plugin, save the pictures, and exit."""
     sys.excepthook = fail
     Path(FOLDER).mkdir(parents=True, exist_ok=True)
     qgis.utils.loadPlugin("georough")
