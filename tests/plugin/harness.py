@@ -51,6 +51,7 @@ PROJECT = QgsProject.instance()
 
 
 def sample(name):
+    """Return the path of a sample layer."""
     return str(SAMPLES / name)
 
 
@@ -64,9 +65,18 @@ PARCELS = {
     "TARGET": "land_use",
     "DISTANCE_TO": [sample("roads.gpkg"), sample("rivers.gpkg")],
 }
+PARCEL_OPTIONS = (
+    sample("parcels.gpkg"),
+    "--target=land_use",
+    f"--distance=roads={sample('roads.gpkg')}",
+    f"--distance=rivers={sample('rivers.gpkg')}",
+)
+"""The command's arguments for the same training as PARCELS."""
 
 
 class Log(QgsProcessingFeedback):
+    """A feedback that keeps the log's text."""
+
     def __init__(self):
         super().__init__(False)
         self.text = ""
@@ -84,6 +94,7 @@ class Log(QgsProcessingFeedback):
 
 
 def algorithm(name):
+    """Return a new instance of one of the plugin's algorithms."""
     return QgsApplication.processingRegistry().createAlgorithmById(f"georough:{name}")
 
 
@@ -104,22 +115,26 @@ def qgis_process(*arguments):
 
 
 def new_context():
+    """Return a Processing context of the project."""
     context = QgsProcessingContext()
     context.setProject(PROJECT)
     return context
 
 
 def drop_layers(context):
+    """Free the layers that a context has opened."""
     context.temporaryLayerStore().removeAllMapLayers()
 
 
 def to_load(destination):
+    """Return a destination that is to be loaded into the project."""
     return QgsProcessingOutputLayerDefinition(str(destination), PROJECT)
 
 
 def in_background(name, parameters, feedback, meanwhile=lambda: None):
-    """The results of a task, or None if it was cancelled or failed."""
-    context, ended = new_context(), []
+    """Run an algorithm as a task. Return its results, or None if it was cancelled or failed."""
+    context = new_context()
+    ended = []
     task = QgsProcessingAlgRunnerTask(algorithm(name), parameters, context, feedback)
     task.executed.connect(lambda ok, results: ended.append(results if ok else None))
     QgsApplication.taskManager().addTask(task)
@@ -132,7 +147,7 @@ def in_background(name, parameters, feedback, meanwhile=lambda: None):
 
 
 def library(*arguments):
-    """The library's own Python, which must not see QGIS's libraries."""
+    """Run the library's own Python, which must not see QGIS's libraries, and return its output."""
     environment = {key: os.environ[key] for key in ("HOME", "SYSTEMROOT") if key in os.environ}
     command = [os.environ["LIBRARY_PYTHON"], *map(str, arguments)]
     ended = subprocess.run(command, env=environment, capture_output=True, text=True)
@@ -141,31 +156,38 @@ def library(*arguments):
 
 
 def command(*arguments):
+    """Run the geo-rough command, and return its output."""
     return library("-m", "geo_rough", *arguments)
 
 
 def rules_in(path):
+    """Return the rules of a model file, as plain data."""
     return json.loads(Path(path).read_text("utf-8"))["rules"]
 
 
 def cells(path):
+    """Return the cells of a raster with one band."""
     dataset = gdal.Open(str(path))
     kind = gdal.GetDataTypeName(dataset.GetRasterBand(1).DataType).lower().replace("byte", "uint8")
     return np.frombuffer(dataset.ReadRaster(), kind).reshape(-1, dataset.RasterXSize)
 
 
 def values(layer, field):
+    """Return the values of a field, with None for NULL."""
     layer = layer if isinstance(layer, QgsVectorLayer) else QgsVectorLayer(str(layer))
-    found = (feature[field] for feature in layer.getFeatures())
-    return [value if isinstance(value, int | float | str) else None for value in found]
+    column = [feature[field] for feature in layer.getFeatures()]
+    return [value if isinstance(value, int | float | str) else None for value in column]
 
 
 def in_project(path, name=None):
+    """Add a file to the project, and return its layer."""
     kind = QgsRasterLayer if str(path).endswith(".tif") else QgsVectorLayer
     return PROJECT.addMapLayer(kind(str(path), name or Path(path).stem))
 
 
 class Case(unittest.TestCase):
+    """A test that runs in an empty folder, and leaves an empty project."""
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.addCleanup(PROJECT.clear)
@@ -173,10 +195,11 @@ class Case(unittest.TestCase):
         os.chdir(self.folder)
 
     def path(self, name):
+        """Return the path of a file in the test's folder."""
         return str(self.folder / name)
 
     def run_algorithm(self, name, parameters):
-        """As a dialog does it. `self.log` and `self.context` are those of the last run."""
+        """Run as a dialog does. `self.log` and `self.context` are then those of this run."""
         self.log = Log()
         self.context = new_context()
         # A failed run keeps its callers' frames, and a layer that outlives GDAL crashes the exit.
@@ -193,9 +216,11 @@ class Case(unittest.TestCase):
         )
 
     def layer(self, result):
+        """Return the layer of a result of the last run."""
         return QgsProcessingUtils.mapLayerFromString(result, self.context)
 
     def fails(self, name, parameters, text):
+        """Assert that a run ends in a message that matches a text, and leaves no file."""
         before = sorted(self.folder.rglob("*"))
         with self.assertRaisesRegex(Exception, text) as caught:
             self.run_algorithm(name, parameters)
@@ -204,6 +229,7 @@ class Case(unittest.TestCase):
 
 
 def memory_layer(definition, rows):
+    """Add a memory layer to the project. Each row has a shape as WKT, and then its values."""
     layer = QgsVectorLayer(f"{definition}&crs=EPSG:32633", "scratch", "memory")
     for wkt, *attributes in rows:
         feature = QgsFeature()
@@ -214,8 +240,9 @@ def memory_layer(definition, rows):
 
 
 def drawn_as(layer):
-    """The legend entries under which each feature is drawn."""
-    renderer, context = layer.renderer().clone(), QgsRenderContext()
+    """Return the legend entries under which each feature is drawn."""
+    renderer = layer.renderer().clone()
+    context = QgsRenderContext()
     context.expressionContext().setFields(layer.fields())
     renderer.startRender(context, layer.fields())
     labels = []
@@ -229,10 +256,5 @@ def drawn_as(layer):
 
 
 def legend(raster):
+    """Return the labels of a raster's legend."""
     return [label for label, _ in raster.renderer().legendSymbologyItems()]
-
-
-PARCEL_OPTIONS = (
-    *(sample("parcels.gpkg"), "--target=land_use"),
-    *(f"--distance={name}={sample(name)}.gpkg" for name in ("roads", "rivers")),
-)

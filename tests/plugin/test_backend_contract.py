@@ -1,4 +1,5 @@
-import importlib
+"""The backend on PyQGIS passes the same tests as the library's."""
+
 import unittest
 
 from osgeo import gdal
@@ -6,14 +7,16 @@ from osgeo import gdal
 from ..contracts.layers import LayerContract
 from ..contracts.primitives import BackendContract
 from ..contracts.rasters import RasterContract
-from . import harness  # noqa: F401
+from .harness import plugin_module
 
 
 class InQgis:
+    """What the contracts need in order to test the plugin's backend."""
+
     engine = "georough.engine"
 
     def make_backend(self):
-        return importlib.import_module("georough.backend.backend").QgisBackend()
+        return plugin_module("backend.backend").QgisBackend()
 
     def translate(self, source, target, driver, **options):
         chosen = [f"{key}={value}" for key, value in options.items()]

@@ -1,5 +1,6 @@
 """Assessment, and rules that travel."""
 
+import bisect
 import json
 import random
 from pathlib import Path
@@ -25,32 +26,41 @@ from .harness import (
     values,
 )
 
-HEIGHT, SOIL = 'höhe "m"', "l'été"
-SOILS, USES = ("l'argile", 'tourbe "é"', "a\\b [% 1 %]"), ("d'abord", 'zwei "ü" <&>', "%3")
+HEIGHT = 'höhe "m"'
+SOIL = "l'été"
+SOILS = ("l'argile", 'tourbe "é"', "a\\b [% 1 %]")
+USES = ("d'abord", 'zwei "ü" <&>', "%3")
 
 
 def awkward_plots(seed, gaps=0.0):
-    """Heights in halves, so that some lie on the cuts."""
+    """Return plots with awkward names, whose heights are halves so that some lie on the cuts."""
     layer = QgsVectorLayer(
         "Point?crs=EPSG:32633&field=h:double&field=s:string&field=use:string", "plots", "memory"
     )
     layer.dataProvider().renameAttributes({0: HEIGHT, 1: SOIL})
     layer.updateFields()
-    draw, features = random.Random(seed), []
+    draw = random.Random(seed)
+    soil_merits = dict(zip(SOILS, (9, 0, -6), strict=True))
+    features = []
     for number in range(700):
-        height, soil = draw.randrange(60) / 2, draw.choice(SOILS)
-        merit = height + 9 * (soil == SOILS[0]) - 6 * (soil == SOILS[2]) + draw.gauss(0, 3)
-        known = [None if draw.random() < gaps else each for each in (height, soil)]
-        features.append(QgsFeature(layer.fields()))
-        features[-1].setAttributes([*known, USES[(merit > 10) + (merit > 22)]])
-        features[-1].setGeometry(QgsGeometry.fromPointXY(QgsPointXY(500_000 + number, 5_200_000)))
+        height = draw.randrange(60) / 2
+        soil = draw.choice(SOILS)
+        merit = height + soil_merits[soil] + draw.gauss(0, 3)
+        use = USES[bisect.bisect_left((10, 22), merit)]
+        known = [None if draw.random() < gaps else value for value in (height, soil)]
+        feature = QgsFeature(layer.fields())
+        feature.setAttributes([*known, use])
+        feature.setGeometry(QgsGeometry.fromPointXY(QgsPointXY(500_000 + number, 5_200_000)))
+        features.append(feature)
     layer.dataProvider().addFeatures(features)
     return layer
 
 
 class Exports(Case):
     def check(self, settings):
-        model, plots = self.path("model.json"), awkward_plots(1, 0.08)
+        """Assert that the exported expression gives our classes. Return the plots and rules."""
+        model = self.path("model.json")
+        plots = awkward_plots(1, 0.08)
         self.run_algorithm(
             "learnrules", {"TRAINING": awkward_plots(0), "TARGET": "use", "MODEL": model} | settings
         )
@@ -59,14 +69,13 @@ class Exports(Case):
         applied = self.run_algorithm(
             "applytofeatures", {"MODEL": model, "INPUT": plots, "PARTIAL": False}
         )
-        wanted, rules = (values(self.layer(applied["OUTPUT"]), f) for f in ("gr_class", "gr_rule"))
-        assert set(wanted) == {*USES, None}
+        classes = values(self.layer(applied["OUTPUT"]), "gr_class")
+        rules = values(self.layer(applied["OUTPUT"]), "gr_rule")
+        assert set(classes) == {*USES, None}
         self.run_algorithm("exportrules", {"MODEL": model, "EXPRESSION": self.path("e.txt")})
-        expression, context = (
-            QgsExpression(Path("e.txt").read_text("utf-8")),
-            QgsExpressionContext(),
-        )
-        for feature, label in zip(plots.getFeatures(), wanted, strict=True):
+        expression = QgsExpression(Path("e.txt").read_text("utf-8"))
+        context = QgsExpressionContext()
+        for feature, label in zip(plots.getFeatures(), classes, strict=True):
             context.setFeature(feature)
             assert (expression.evaluate(context) or None) == label
         return plots, rules
@@ -85,7 +94,8 @@ class Exports(Case):
         self.check({"ORDER": ",".join(USES), "GAIN": HEIGHT})
 
     def test_edited_rules_are_recounted(self):
-        model, text = self.path("model.json"), self.path("rules.txt")
+        model = self.path("model.json")
+        text = self.path("rules.txt")
         self.run_algorithm("learnrules", PARCELS | {"MODEL": model})
         self.run_algorithm("exportrules", {"MODEL": model, "TEXT": text})
         lines = Path(text).read_text("utf-8").splitlines()
@@ -101,27 +111,26 @@ class Exports(Case):
 class Assessing(Case):
     def test_cross_validation_is_the_commands(self):
         results = self.run_algorithm("assesstraining", PARCELS | {"REPORT": self.path("r.html")})
-        wanted = json.loads(command("assess", *PARCEL_OPTIONS, "--json"))
-        assert (results["OVERALL_ACCURACY"], results["KAPPA"]) == (
-            wanted["overall_accuracy"],
-            wanted["kappa"],
-        )
-        assert f"{wanted['overall_accuracy']:.1%}" in Path("r.html").read_text("utf-8")
+        expected = json.loads(command("assess", *PARCEL_OPTIONS, "--json"))
+        assert results["OVERALL_ACCURACY"] == expected["overall_accuracy"]
+        assert results["KAPPA"] == expected["kappa"]
+        assert f"{expected['overall_accuracy']:.1%}" in Path("r.html").read_text("utf-8")
 
     def test_a_map_is_reported_checked_and_explained(self):
         files = {
-            key: self.path(name)
-            for key, name in (("OUTPUT", "m.tif"), ("MODEL", "m.json"), ("REPORT", "r.html"))
+            "OUTPUT": self.path("m.tif"),
+            "MODEL": self.path("m.json"),
+            "REPORT": self.path("r.html"),
         }
         self.run_algorithm("classifyraster", LAND_COVER | files)
         assert Path("r.html").read_text("utf-8").count("data:image/png") == 3
         reference = {"REFERENCE": sample("parcels.gpkg"), "TARGET": "land_use"}
-        wanted = command(
+        expected = command(
             "assess", "m.tif", "--reference", reference["REFERENCE"], "--target=land_use", "--json"
         )
         for subject in ({"MAP": files["OUTPUT"]}, {"MODEL": files["MODEL"]}):
             results = self.run_algorithm("assessmap", subject | reference)
-            assert results["OVERALL_ACCURACY"] == json.loads(wanted)["overall_accuracy"] > 0.6
+            assert results["OVERALL_ACCURACY"] == json.loads(expected)["overall_accuracy"] > 0.6
         place = {"MODEL": files["MODEL"], "POINT": "15.02,46.97 [EPSG:4326]"}
-        wanted = command("why", "m.json", "--at=15.02,46.97", "--crs=EPSG:4326")
-        assert self.run_algorithm("whyhere", place)["EXPLANATION"] == wanted.strip()
+        expected = command("why", "m.json", "--at=15.02,46.97", "--crs=EPSG:4326")
+        assert self.run_algorithm("whyhere", place)["EXPLANATION"] == expected.strip()

@@ -34,8 +34,10 @@ from .harness import (
 
 class Inputs(Case):
     def distances_to(self, roads):
-        wanted = {"INPUT": sample("training.gpkg"), "DISTANCE_TO": [roads]}
-        return values(self.layer(self.run_algorithm("addattributes", wanted)["OUTPUT"]), "roads")
+        parameters = {"INPUT": sample("training.gpkg"), "DISTANCE_TO": [roads]}
+        return values(
+            self.layer(self.run_algorithm("addattributes", parameters)["OUTPUT"]), "roads"
+        )
 
     def test_selected_features_train_and_the_whole_layer_is_classified(self):
         parcels = in_project(sample("parcels.gpkg"))
@@ -54,9 +56,9 @@ class Inputs(Case):
         model = {"MODEL": self.path("m.json")}
         self.run_algorithm("learnrules", PARCELS | model | {"DISTANCE_TO": [roads]})
         assert "cannot remember 'roads'" in self.log.text
-        wanted = model | {"INPUT": sample("parcels.gpkg")}
-        self.fails("applytofeatures", wanted, "give it again in 'New layers")
-        assert self.run_algorithm("applytofeatures", wanted | {"LAYERS": [roads]})["OUTPUT"]
+        parameters = model | {"INPUT": sample("parcels.gpkg")}
+        self.fails("applytofeatures", parameters, "give it again in 'New layers")
+        assert self.run_algorithm("applytofeatures", parameters | {"LAYERS": [roads]})["OUTPUT"]
 
     def test_unsaved_edits_count(self):
         roads = in_project(shutil.copy(sample("roads.gpkg"), self.path("roads.gpkg")))
@@ -77,8 +79,8 @@ class Inputs(Case):
         layer = memory_layer("CurvePolygon?field=fid:integer", [(wkt, 7) for wkt in shapes])
         context = new_context()
         context.setInvalidGeometryCheck(Qgis.InvalidGeometryCheck.AbortOnInvalid)
-        wanted = {"INPUT": layer, "SHAPE": [0], "OUTPUT": self.path("out.gpkg")}
-        processing.run("georough:addattributes", wanted, context=context)
+        parameters = {"INPUT": layer, "SHAPE": [0], "OUTPUT": self.path("out.gpkg")}
+        processing.run("georough:addattributes", parameters, context=context)
         assert values("out.gpkg", "fid") == [7] * 4
         areas = np.array(values("out.gpkg", "area"), float)
         np.testing.assert_allclose(areas, [2, np.nan, np.pi, 1.5], rtol=0.01)
@@ -88,31 +90,31 @@ class Inputs(Case):
     def test_a_dragged_csv_file_gives_numbers(self):
         rows = [f"{n * 0.37:.2f},{'wood' if n > 20 else 'scrub'}" for n in range(40)]
         Path("plots.csv").write_text("\n".join(["height,cover", *rows]))
-        wanted = {
+        parameters = {
             "TRAINING": self.path("plots.csv"),
             "TARGET": "cover",
             "MODEL": self.path("m.json"),
         }
-        self.run_algorithm("learnrules", wanted)
+        self.run_algorithm("learnrules", parameters)
         assert "IF height ≤ 7.5 THEN scrub" in self.log.text
         commas = [row.replace(",", ";").replace(".", ",") for row in rows]
         Path("commas.csv").write_text("\n".join(["height;cover", *commas]))
-        self.run_algorithm("learnrules", wanted | {"TRAINING": self.path("commas.csv")})
+        self.run_algorithm("learnrules", parameters | {"TRAINING": self.path("commas.csv")})
         assert "IF height ≤ 7.5 THEN scrub" in self.log.text
         Path("either.csv").write_text("height;cover\n1,234;wood\n2,345;scrub\n")
         self.fails(
-            "learnrules", wanted | {"TRAINING": self.path("either.csv")}, "decimal separator"
+            "learnrules", parameters | {"TRAINING": self.path("either.csv")}, "decimal separator"
         )
 
     def test_nodata_and_a_crs_set_in_the_layers_properties(self):
         gdal.Translate("bare.tif", sample("elevation.tif"), outputSRS="EPSG:4326")
         raster = in_project(self.path("bare.tif"))
-        wanted = LAND_COVER | {"RASTERS": [raster], "OUTPUT": self.path("map.tif")}
-        self.fails("classifyraster", wanted, "does not overlap")
+        parameters = LAND_COVER | {"RASTERS": [raster], "OUTPUT": self.path("map.tif")}
+        self.fails("classifyraster", parameters, "does not overlap")
         raster.setCrs(QgsCoordinateReferenceSystem(QgsVectorLayer(sample("roads.gpkg")).crs()))
         data = raster.dataProvider()
         data.setUserNoDataValue(1, [QgsRasterRange(415.005, 1e9)])
-        self.run_algorithm("classifyraster", wanted)
+        self.run_algorithm("classifyraster", parameters)
         shown = data.block(1, raster.extent(), raster.width(), raster.height())
         blank = [shown.isNoData(cell) for cell in range(raster.width() * raster.height())]
         assert any(blank) and (cells("map.tif").ravel() == 255).tolist() == blank
@@ -138,8 +140,8 @@ class Inputs(Case):
         self.run_algorithm(
             "learnrules", {"TRAINING": table["OUTPUT"], "TARGET": "land_cover"} | model
         )
-        wanted = {"LAYERS": [sample("imagery.tif")], "OUTPUT": self.path("a.tif")}
-        self.run_algorithm("applytoraster", model | wanted)
+        parameters = {"LAYERS": [sample("imagery.tif")], "OUTPUT": self.path("a.tif")}
+        self.run_algorithm("applytoraster", model | parameters)
         self.run_algorithm("classifyraster", LAND_COVER | {"OUTPUT": self.path("b.tif")})
         assert (cells("a.tif") == cells("b.tif")).mean() > 0.9
 
@@ -163,7 +165,7 @@ class Inputs(Case):
         self.run_algorithm("classifyraster", LAND_COVER | {"OUTPUT": self.path("a.tif")})
         field = training.fields().indexOf("land_cover")
         water = [f.id() for f in training.getFeatures() if f["land_cover"] == "water"]
-        training.dataProvider().changeAttributeValues({each: {field: "bare"} for each in water})
+        training.dataProvider().changeAttributeValues({fid: {field: "bare"} for fid in water})
         later = {"TRAINING": training, "OUTPUT": self.path("b.tif")}
         self.run_algorithm("classifyraster", LAND_COVER | later)
         maps = {"BEFORE": self.path("a.tif"), "LABELS": self.path("b.tif")}
@@ -174,17 +176,17 @@ class Inputs(Case):
         model = {"MODEL": self.path("m.json")}
         self.run_algorithm("learnrules", PARCELS | model)
         assert len(rules_in("m.json")) > 5
-        wanted = model | {"INPUT": sample("parcels.gpkg")}
+        parameters = model | {"INPUT": sample("parcels.gpkg")}
 
         def classes(**more):
-            results = self.run_algorithm("applytofeatures", wanted | more)
+            results = self.run_algorithm("applytofeatures", parameters | more)
             return values(self.layer(results["OUTPUT"]), "gr_class")
 
         roads = QgsVectorLayer(sample("roads.gpkg")).materialize(QgsFeatureRequest().setLimit(2))
         PROJECT.addMapLayer(roads).setName("planned")
-        self.fails("applytofeatures", wanted | {"LAYERS": [roads]}, "not named like a source")
+        self.fails("applytofeatures", parameters | {"LAYERS": [roads]}, "not named like a source")
         paired = {"SOURCES": ["roads", "planned"]}
-        self.fails("applytofeatures", wanted | paired, "with 'Keep the model's other sources'")
+        self.fails("applytofeatures", parameters | paired, "with 'Keep the model's other sources'")
         by_pair = classes(**paired, KEEP=True)
         roads.setName("Roads")
         assert classes(LAYERS=[roads], KEEP=True) == by_pair != classes()

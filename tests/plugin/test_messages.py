@@ -118,6 +118,17 @@ class WholeRuns(Case):
         self.run_algorithm("learnrules", LAND_COVER | rasters | few_bands | self.model)
         assert "'Fill gaps' classifies what it can" in self.log.text
 
+    def test_a_map_that_is_all_nodata(self):
+        self.run_algorithm("learnrules", LAND_COVER | self.model)
+        gdal.Translate("blank.tif", sample("imagery.tif"), scaleParams=[[0, 1, 0, 0]], noData=0)
+        self.run_algorithm("applytoraster", self.model | {"LAYERS": [self.path("blank.tif")]})
+        assert "or use 'Fill gaps'" in self.log.text
+
+    def test_maps_whose_legends_differ(self):
+        self.run_algorithm("classifyraster", LAND_COVER | {"OUTPUT": self.path("named.tif")})
+        maps = {"BEFORE": self.path("named.tif"), "LABELS": sample("later_cover.tif")}
+        self.fails("landusechange", maps, "in 'Names of the classes'")
+
     def test_a_layer_with_no_crs(self):
         wells = memory_layer("Point?field=n:integer", [("Point (5 5)", 1)])
         wells.setCrs(QgsCoordinateReferenceSystem())

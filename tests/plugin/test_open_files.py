@@ -48,6 +48,7 @@ def like_windows():
 
 
 def rename_first(layer, field, text):
+    """Change a field of a layer's first feature, without saving the edit."""
     if not layer.isEditable():
         assert layer.startEditing()
     first = next(layer.getFeatures()).id()
@@ -81,24 +82,24 @@ class OpenFiles(Case):
         assert len(values(shown, "soil")) == len(values(sample("soils.gpkg"), "soil"))
 
     def test_unsaved_edits_to_the_output_itself_are_not_lost(self):
-        wanted = PARCELS | {"OUTPUT": self.path("out.gpkg")}
-        self.run_algorithm("classifyfeatures", wanted)
+        parameters = PARCELS | {"OUTPUT": self.path("out.gpkg")}
+        self.run_algorithm("classifyfeatures", parameters)
         shown = in_project(self.path("out.gpkg"))
         rename_first(shown, "gr_class", "mine")
-        self.fails("classifyfeatures", wanted, "unsaved edits")
+        self.fails("classifyfeatures", parameters, "unsaved edits")
         assert values(shown, "gr_class")[0] == "mine"
         shown.rollBack()
 
     @unittest.skipUnless(OPEN_FILES.exists(), "needs the list of open files")
     def test_loaded_maps_are_released_and_reloaded(self):
-        wanted = LAND_COVER | {"OUTPUT": self.path("map.tif")}
-        self.run_algorithm("classifyraster", wanted)
+        parameters = LAND_COVER | {"OUTPUT": self.path("map.tif")}
+        self.run_algorithm("classifyraster", parameters)
         shown = [in_project(self.path(name)) for name in ("map.tif", "map_cf.tif")]
         earlier = cells("map_cf.tif")
         with like_windows():
             with self.assertRaises(PermissionError):
                 os.replace("map.tif", "map.tif")
-            assert in_background("classifyraster", wanted | SOILS, Log())
+            assert in_background("classifyraster", parameters | SOILS, Log())
         assert all(layer.isValid() for layer in shown)
         assert "loam" in legend(shown[0])
         block = shown[1].dataProvider().block(1, shown[1].extent(), *earlier.shape[::-1])
@@ -106,28 +107,29 @@ class OpenFiles(Case):
 
     @unittest.skipUnless(OPEN_FILES.exists(), "needs the list of open files")
     def test_a_loaded_shapefile_is_released_and_reloaded(self):
-        wanted = PARCELS | {"OUTPUT": self.path("out.shp")}
-        self.run_algorithm("classifyfeatures", wanted)
+        parameters = PARCELS | {"OUTPUT": self.path("out.shp")}
+        self.run_algorithm("classifyfeatures", parameters)
         shown = in_project(self.path("out.shp"))
         assert values(shown, "land_use")
         with like_windows():
-            assert in_background("classifyfeatures", wanted | SOILS, Log())
+            assert in_background("classifyfeatures", parameters | SOILS, Log())
         assert values(shown, "soil") == values(sample("soils.gpkg"), "soil")
 
     @unittest.skipUnless(OPEN_FILES.exists(), "needs the list of open files")
     def test_a_map_that_something_else_holds_is_refused_first(self):
-        wanted = LAND_COVER | {"OUTPUT": self.path("map.tif")}
-        self.run_algorithm("classifyraster", wanted)
+        parameters = LAND_COVER | {"OUTPUT": self.path("map.tif")}
+        self.run_algorithm("classifyraster", parameters)
         with open("map.tif", "rb"), like_windows():
-            self.fails("classifyraster", wanted, "open in another program")
+            self.fails("classifyraster", parameters, "open in another program")
         assert "Trained on" not in self.log.text
 
     @unittest.skipUnless(OPEN_FILES.exists(), "needs the list of open files")
     def test_a_failed_run_leaves_no_input_open(self):
         scene = shutil.copy(sample("imagery.tif"), self.path("scene.tif"))
-        wanted = LAND_COVER | {"RASTERS": [scene], "TARGET": "none such"}
+        parameters = LAND_COVER | {"RASTERS": [scene], "TARGET": "none such"}
         assert (
-            in_background("classifyraster", wanted | {"OUTPUT": self.path("a.tif")}, Log()) is None
+            in_background("classifyraster", parameters | {"OUTPUT": self.path("a.tif")}, Log())
+            is None
         )
         gc.collect()
         with like_windows():
@@ -136,7 +138,8 @@ class OpenFiles(Case):
 
 class Datums(Case):
     def test_the_projects_transformation_is_the_one_used(self):
-        old, new = (QgsCoordinateReferenceSystem(f"EPSG:{code}") for code in (23033, 32633))
+        old = QgsCoordinateReferenceSystem("EPSG:23033")
+        new = QgsCoordinateReferenceSystem("EPSG:32633")
         no_shift = (
             "+proj=pipeline +step +inv +proj=utm +zone=33 +ellps=intl "
             "+step +proj=utm +zone=33 +ellps=WGS84"

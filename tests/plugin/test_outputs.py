@@ -33,12 +33,12 @@ class Outputs(Case):
         paths = [results[key] for key in ("OUTPUT", "CF", "REGION", "RULE")]
         assert set(self.context.layersToLoadOnCompletion()) == set(paths)
         for opener in (self.layer, QgsRasterLayer):
-            classes, certainty, regions, rules = layers = [opener(path) for path in paths]
+            classes, certainty, regions, rules = [opener(path) for path in paths]
             assert {"forest", "water", "unclassified"} < set(legend(classes))
             assert "certainty of the assigned class" in legend(certainty)[0]
             assert legend(regions) == ["positive", "boundary", "partial", "unclassified"]
             assert len(legend(rules)) == len(rules_in("m.json")) + 1
-            assert layers[3].attributeTable(1).row(1)[1].startswith("IF ")
+            assert rules.attributeTable(1).row(1)[1].startswith("IF ")
 
     def test_no_further_maps_unless_ticked(self):
         self.run_algorithm(
@@ -55,8 +55,8 @@ class Outputs(Case):
         inside = f"ogr:dbname='{package}' table=\"result\" (geom)"
         for destination in ("TEMPORARY_OUTPUT", self.path("a.gpkg"), self.path("b.shp"), inside):
             with self.subTest(destination):
-                wanted = PARCELS | {"OUTPUT": to_load(destination)}
-                uri = self.run_algorithm("classifyfeatures", wanted)["OUTPUT"]
+                parameters = PARCELS | {"OUTPUT": to_load(destination)}
+                uri = self.run_algorithm("classifyfeatures", parameters)["OUTPUT"]
                 assert self.context.willLoadLayerOnCompletion(uri)
                 reopened = [] if destination == "TEMPORARY_OUTPUT" else [QgsVectorLayer(uri)]
                 for layer in (self.layer(uri), *reopened):
@@ -70,36 +70,36 @@ class Outputs(Case):
         for group in layer.renderer().rootRule().children():
             group.setActive(True)
         labels = drawn_as(layer)
-        assert {len(each) for each in labels} == {3}
-        assert Counter(each[2] for each in labels) == Counter(values(layer, "gr_region"))
+        assert {len(entries) for entries in labels} == {3}
+        assert Counter(entries[2] for entries in labels) == Counter(values(layer, "gr_region"))
 
     def test_awkward_labels_stay_text(self):
         labels = ['it\'s <b>"a"</b> & \\ 5%', "=cmd|é"]
-        rows = [(f"Point ({n} 0)", n * 1.5, labels[n > 9]) for n in range(20)]
+        rows = [(f"Point ({n} 0)", n * 1.5, labels[n // 10]) for n in range(20)]
         layer = memory_layer("Point?field=h:double&field=use:string", rows)
-        wanted = {"TRAINING": layer, "TARGET": "use", "RULES": self.path("rules.csv")}
-        self.run_algorithm("classifyfeatures", wanted | {"OUTPUT": self.path("out.gpkg")})
+        parameters = {"TRAINING": layer, "TARGET": "use", "RULES": self.path("rules.csv")}
+        self.run_algorithm("classifyfeatures", parameters | {"OUTPUT": self.path("out.gpkg")})
         assert drawn_as(QgsVectorLayer(self.path("out.gpkg"))) == [[row[2]] for row in rows]
         assert ",'=cmd|é," in Path("rules.csv").read_text("utf-8")
 
     def test_an_input_is_never_the_output(self):
         parcels = in_project(shutil.copy(sample("parcels.gpkg"), self.path("parcels.gpkg")))
         parcels.setSubsetString("fid > 3")
-        wanted = PARCELS | {"TRAINING": parcels, "OUTPUT": self.path("parcels.gpkg")}
-        self.fails("classifyfeatures", wanted, "also an input")
+        parameters = PARCELS | {"TRAINING": parcels, "OUTPUT": self.path("parcels.gpkg")}
+        self.fails("classifyfeatures", parameters, "also an input")
         gdal.BuildVRT("scene.vrt", [shutil.copy(sample("imagery.tif"), self.path("scene.tif"))])
-        wanted = LAND_COVER | {
+        parameters = LAND_COVER | {
             "RASTERS": [self.path("scene.vrt")],
             "OUTPUT": self.path("scene.tif"),
         }
-        self.fails("classifyraster", wanted, "also an input")
+        self.fails("classifyraster", parameters, "also an input")
 
     def test_a_layer_that_the_project_shows_gets_the_new_legend(self):
-        wanted = LAND_COVER | {"OUTPUT": to_load(self.path("map.tif"))}
-        self.run_algorithm("classifyraster", wanted)
+        parameters = LAND_COVER | {"OUTPUT": to_load(self.path("map.tif"))}
+        self.run_algorithm("classifyraster", parameters)
         shown = in_project(self.path("map.tif"))
         self.run_algorithm(
-            "classifyraster", wanted | {"TRAINING": sample("soils.gpkg"), "TARGET": "soil"}
+            "classifyraster", parameters | {"TRAINING": sample("soils.gpkg"), "TARGET": "soil"}
         )
         assert set(legend(shown)) == {*values(sample("soils.gpkg"), "soil"), "unclassified"}
 
@@ -116,7 +116,6 @@ class Outputs(Case):
         assert values(rules, "decision") == [rule["decision"][0] for rule in rules_in("m.json")]
 
     def test_a_format_that_only_qgis_writes(self):
-        uri = self.run_algorithm("classifyfeatures", PARCELS | {"OUTPUT": self.path("a.gml")})[
-            "OUTPUT"
-        ]
+        results = self.run_algorithm("classifyfeatures", PARCELS | {"OUTPUT": self.path("a.gml")})
+        uri = results["OUTPUT"]
         assert len(values(uri, "gr_class")) == len(values(sample("parcels.gpkg"), "land_use"))

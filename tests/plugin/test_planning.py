@@ -1,3 +1,5 @@
+"""Suitability, susceptibility and change give the maps that the command does."""
+
 import json
 
 import numpy as np
@@ -14,10 +16,8 @@ class Planning(Case):
         self.fails("suitability", sites | DRIVERS, "at least one criterion")
         criteria = {"ORDER": "poor, fair, good", "COST": "roads; elevation"}
         self.run_algorithm("suitability", sites | DRIVERS | criteria)
-        command(
-            *("fit", sites["TRAINING"], "--target=rating", *OPTIONS, "--order=poor,fair,good"),
-            *("--cost=roads", "--cost=elevation", "-o", "b.json"),
-        )
+        ordering = ["--order=poor,fair,good", "--cost=roads", "--cost=elevation"]
+        command("fit", sites["TRAINING"], "--target=rating", *OPTIONS, *ordering, "-o", "b.json")
         command("classify", "b.json", "-o", "b.tif")
         for end in ("", "_lower", "_upper", "_conflict"):
             np.testing.assert_array_equal(cells(f"a{end}.tif"), cells(f"b{end}.tif"))
@@ -36,8 +36,8 @@ class Planning(Case):
 
     def test_change(self):
         maps = {"BEFORE": sample("true_cover.tif"), "LABELS": sample("later_cover.tif")}
-        wanted = maps | DRIVERS | {"SAMPLE": 5000, "OUTPUT": self.path("a.tif")}
-        results = self.run_algorithm("landusechange", wanted)
+        parameters = maps | DRIVERS | {"SAMPLE": 5000, "OUTPUT": self.path("a.tif")}
+        results = self.run_algorithm("landusechange", parameters)
         printed = command("change", *maps.values(), *OPTIONS, "--sample=5000", "--json", "-o", "b")
         assert results["FIGURE_OF_MERIT"] == json.loads(printed)["figure_of_merit"] > 0
         np.testing.assert_array_equal(cells("a_2_to_1.tif"), cells("b/potential_2_to_1.tif"))

@@ -32,6 +32,8 @@ from .harness import (
 
 
 class CancellingLog(Log):
+    """A feedback that cancels its job when a stage begins."""
+
     def __init__(self, stage):
         super().__init__()
         self._stage = stage
@@ -42,27 +44,37 @@ class CancellingLog(Log):
 
 
 def resident_megabytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    """Return the memory that this process uses, on Linux."""
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def live_layer_objects():
+    """Return how many objects of the backend's vector layers have not been freed."""
+    modules = [type(instance).__module__ for instance in gc.get_objects()]
+    return modules.count("georough.backend.layers")
 
 
 class Processing(Case):
     def test_twenty_background_runs_with_some_cancelled(self):
         stages = [None, None, "Learning rules", "Writing", "Classifying", None, None]
-        memory, held = [], []
+        memory = []
+        held = []
         for run in range(20):
-            stage, folder = stages[run % 7], self.folder / str(run)
+            stage = stages[run % len(stages)]
+            folder = self.folder / str(run)
             folder.mkdir()
             if stage == "Classifying" or (stage != "Writing" and run % 2):
-                job = "classifyraster", LAND_COVER | {"OUTPUT": str(folder / "out.tif")}
+                name = "classifyraster"
+                parameters = LAND_COVER | {"OUTPUT": str(folder / "out.tif")}
             else:
-                job = "classifyfeatures", PARCELS | {"OUTPUT": str(folder / "out.gpkg")}
-            job[1].update(ELEVATION=sample("elevation.tif"), MODEL=str(folder / "model.json"))
-            results = in_background(*job, CancellingLog(stage))
+                name = "classifyfeatures"
+                parameters = PARCELS | {"OUTPUT": str(folder / "out.gpkg")}
+            parameters.update(ELEVATION=sample("elevation.tif"), MODEL=str(folder / "model.json"))
+            results = in_background(name, parameters, CancellingLog(stage))
             assert bool(results) == bool(list(folder.iterdir())) == (stage is None), (run, stage)
             gc.collect()
-            held.append(
-                sum(type(o).__module__ == "georough.backend.layers" for o in gc.get_objects())
-            )
+            held.append(live_layer_objects())
             memory.append(resident_megabytes() if sys.platform == "linux" else 0)
         assert max(held[10:]) <= held[0]
         assert max(memory[-5:]) - max(memory[5:10]) < 15, memory
@@ -138,20 +150,13 @@ class Processing(Case):
 
     def test_the_package_keeps_the_repositorys_rules(self):
         files = [path for path in (PLUGINS / "georough").rglob("*") if path.is_file()]
-        assert {path.suffix for path in files} <= {
-            ".py",
-            ".svg",
-            ".txt",
-            ".html",
-            ".css",
-            ".js",
-            "",
-        }
+        suffixes = {path.suffix for path in files}
+        assert suffixes <= {".py", ".svg", ".txt", ".html", ".css", ".js", ""}
         assert "LICENSE" in {path.name for path in files}
         metadata = configparser.ConfigParser()
         metadata.read(PLUGINS / "georough/metadata.txt", "utf-8")
         assert metadata["general"]["qgisMaximumVersion"] == "4.99"
         code = "\n".join(path.read_text("utf-8") for path in files if path.suffix == ".py")
         imported = set(re.findall(r"(?m)^\s*(?:from (\w+)\S* import|import (\w+))", code))
-        outside = {a or b for a, b in imported} - sys.stdlib_module_names
+        outside = {package or module for package, module in imported} - sys.stdlib_module_names
         assert outside <= {"georough", "jinja2", "markupsafe", "numpy", "osgeo", "qgis"}

@@ -1,3 +1,5 @@
+"""The rough-set analyses give the results that the command does."""
+
 import json
 from pathlib import Path
 
@@ -21,20 +23,23 @@ class Theory(Case):
     def test_the_analysis_is_the_commands(self):
         tables = dict.fromkeys(("CLASSES", "REDUCTS", "CURVE", "VALUE_REDUCTS"), "TEMPORARY_OUTPUT")
         results = self.run_algorithm("analyze", PARCELS | tables | {"BETA": 0.2, "BEST": 1})
-        wanted = json.loads(command("analyze", *PARCEL_OPTIONS, "--beta=0.2", "--json"))
-        assert results["DEPENDENCY"] == wanted["dependency"] > 0
-        assert results["BEST_REDUCT"].split(";") in wanted["reducts"]
+        expected = json.loads(command("analyze", *PARCEL_OPTIONS, "--beta=0.2", "--json"))
+        assert results["DEPENDENCY"] == expected["dependency"] > 0
+        assert results["BEST_REDUCT"].split(";") in expected["reducts"]
         lower = values(self.layer(results["CLASSES"]), "lower")
-        assert lower == [row["lower"] for row in wanted["classes"]]
-        assert sum(values(self.layer(results["VALUE_REDUCTS"]), "count")) == wanted["rows"]
+        assert lower == [row["lower"] for row in expected["classes"]]
+        assert sum(values(self.layer(results["VALUE_REDUCTS"]), "count")) == expected["rows"]
 
     def test_approximations_as_maps(self):
-        wanted = LAND_COVER | {"CLASS": "forest", "OUTPUT": self.path("a.tif")}
-        results = self.run_algorithm("approximateraster", wanted)
-        command(
-            *("analyze", sample("training.gpkg"), "--target=land_cover", "--class=forest"),
-            *("--raster", sample("imagery.tif"), "-o", "b.tif"),
-        )
+        parameters = LAND_COVER | {"CLASS": "forest", "OUTPUT": self.path("a.tif")}
+        results = self.run_algorithm("approximateraster", parameters)
+        training = [
+            sample("training.gpkg"),
+            "--target=land_cover",
+            "--raster",
+            sample("imagery.tif"),
+        ]
+        command("analyze", *training, "--class=forest", "-o", "b.tif")
         np.testing.assert_array_equal(cells("a.tif"), cells("b.tif"))
         np.testing.assert_array_equal(cells(results["MEMBERSHIP"]), cells("b_membership.tif"))
         layer = self.layer(self.run_algorithm("approximatefeatures", PARCELS)["OUTPUT"])
