@@ -23,7 +23,7 @@ def three_dates():
 
 def test_change_is_found_where_it_comes_next(three_dates):
     names = {1: "town", 2: "field"}
-    found = gr.change(
+    change = gr.change(
         "0.tif",
         "1.tif",
         [gr.Raster("height.tif")],
@@ -31,12 +31,12 @@ def test_change_is_found_where_it_comes_next(three_dates):
         output="p.tif",
         class_names=names,
     )
-    (transition,) = found.transitions
+    (transition,) = change.transitions
     assert (transition["from"], transition["to"], transition["changed"]) == ("field", "town", 144)
     assert transition["auc"] > 0.99
-    assert found.no_change_accuracy == 1 - 144 / 3600 < found.accuracy
-    assert found.figure_of_merit > 0.8
-    assert "before = field" in str(found.model.rules)
+    assert change.no_change_accuracy == 1 - 144 / 3600 < change.accuracy
+    assert change.figure_of_merit > 0.8
+    assert "before = field" in str(change.model.rules)
     potential = read("p_field_to_town.tif")
     later = read("1.tif")
     assert (np.isnan(potential) == (later == 1)).all()

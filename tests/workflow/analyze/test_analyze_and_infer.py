@@ -32,12 +32,12 @@ def students():
 
 
 def test_the_students(students):
-    found = analysis(f"{students} --all-reducts --attribute-cost B=2 --wang-bian")
-    assert (found["rows"], found["positive_region"], found["dependency"]) == (6, 4, 4 / 6)
-    assert (found["core"], found["reducts"]) == (["A"], [["A", "B"], ["A", "C"]])
-    assert found["all_reducts"] and found["best_reduct"] == ["A", "C"]
-    assert (found["classes"][1]["lower"], found["classes"][1]["upper"]) == (2, 4)
-    assert found["wang_bian"]["consistent"][0]["value_reducts"] == [["A"]]
+    result = analysis(f"{students} --all-reducts --attribute-cost B=2 --wang-bian")
+    assert (result["rows"], result["positive_region"], result["dependency"]) == (6, 4, 4 / 6)
+    assert (result["core"], result["reducts"]) == (["A"], [["A", "B"], ["A", "C"]])
+    assert result["all_reducts"] and result["best_reduct"] == ["A", "C"]
+    assert (result["classes"][1]["lower"], result["classes"][1]["upper"]) == (2, 4)
+    assert result["wang_bian"]["consistent"][0]["value_reducts"] == [["A"]]
 
 
 def test_one_reduct_is_not_called_all(students):
@@ -47,39 +47,43 @@ def test_one_reduct_is_not_called_all(students):
 
 def test_with_no_decision_or_with_two(students):
     assert analysis("students.csv --all-reducts")["reducts"] == [["A", "B", "D"], ["A", "C", "D"]]
-    found = analysis(f"{students} --target c")
-    assert [row["class"] for row in found["classes"]][:2] == ["no & no", "no & yes"]
+    result = analysis(f"{students} --target c")
+    assert [row["class"] for row in result["classes"]][:2] == ["no & no", "no & yes"]
     table = gr.KnowledgeTable.from_frame("students.csv", ["D", "C"])
-    assert table.dependency() == found["dependency"] == 4 / 6
+    assert table.dependency() == result["dependency"] == 4 / 6
 
 
 def test_the_balance_scale_has_one_reduct_of_all_four():
     frame = pd.DataFrame(product(range(1, 6), repeat=4), columns=list("abcd"))
     frame["tip"] = np.sign(frame.a * frame.b - frame.c * frame.d)
-    found = gr.analyze(frame, "tip", all_reducts=True)
-    assert (found.positive_region, found.reducts, found.core) == (625, [list("abcd")], list("abcd"))
+    result = gr.analyze(frame, "tip", all_reducts=True)
+    assert (result.positive_region, result.reducts, result.core) == (
+        625,
+        [list("abcd")],
+        list("abcd"),
+    )
 
 
 def test_quantities_are_cut_and_the_cuts_shown():
     with pytest.warns(gr.DataNote, match=r"cut into bins: height \(2\)"):
-        found = gr.analyze(plots(), "cover")
-    assert found.dependency == 1 and found.attributes[0]["cuts"] == "18"
+        result = gr.analyze(plots(), "cover")
+    assert result.dependency == 1 and result.attributes[0]["cuts"] == "18"
 
 
 def test_a_search_past_its_limit_is_an_error_or_is_left_out():
     pd.DataFrame(np.eye(27, dtype=int)).add_prefix("a").to_csv("wide.csv", index=False)
     arguments = "wide.csv --target a0 --beta 0.1"
     assert "too large" in command(f"analyze {arguments} --all-reducts", fails=True).stderr
-    found = analysis(arguments)
-    assert (found["core"], found["reducts"], found["dependency"]) == (None, [], 1)
+    result = analysis(arguments)
+    assert (result["core"], result["reducts"], result["dependency"]) == (None, [], 1)
 
 
 @pytest.mark.parametrize("method", ["wang_bian", "lem2", "granules"])
 def test_every_method_gives_a_model_that_classifies(students, method):
     command(f"fit {students} --method {method} -o model.json")
-    found = gr.classify("model.json", "students.csv")
-    assert found.gr_region.tolist() == ["positive", *["boundary"] * 2, *["positive"] * 3]
-    assert (found.gr_class == found.D).sum() == 5
+    classified = gr.classify("model.json", "students.csv")
+    assert classified.gr_region.tolist() == ["positive", *["boundary"] * 2, *["positive"] * 3]
+    assert (classified.gr_class == classified.D).sum() == 5
     assert "IF yes THEN A = honor" in command("rules model.json --format inverse").stdout
 
 
@@ -110,13 +114,13 @@ def test_approximations_of_cells():
 
 def test_approximations_of_features_include_the_unlabelled():
     fields = {"soil": list("aabbac"), "use": ["x", "x", "x", "y", None, None]}
-    found = gr.approximate(
+    regions = gr.approximate(
         layer([box(n, 0, n + 1, 1) for n in range(6)], **fields), "use", label="X"
     )
-    assert found.gr_region.tolist()[1:] == [
+    assert regions.gr_region.tolist()[1:] == [
         *("lower", "boundary", "boundary", "lower", "unlike any training row")
     ]
-    assert found.gr_member.tolist()[:5] == [1, 1, 0.5, 0.5, 1]
+    assert regions.gr_member.tolist()[:5] == [1, 1, 0.5, 0.5, 1]
 
 
 def test_infer_from_a_model_and_from_a_text():
@@ -155,7 +159,10 @@ def test_rules_written_by_hand_classify_and_save():
         "IF height >= 18 THEN cover = forest (CF 0.9)\nIF height < 18 THEN open"
     )
     gr.load("rules.txt").save("model.json")
-    found = gr.classify("model.json", pd.DataFrame({"Height": [17.9, 18]}))
-    assert (found.gr_class.tolist(), found.gr_cf.tolist()) == (["open", "forest"], [1, 0.9])
+    classified = gr.classify("model.json", pd.DataFrame({"Height": [17.9, 18]}))
+    assert (classified.gr_class.tolist(), classified.gr_cf.tolist()) == (
+        ["open", "forest"],
+        [1, 0.9],
+    )
     assert '"height" >= 18 THEN' in command("rules model.json --format sql").stdout
     assert json.loads(command("rules model.json --format json").stdout)[0]["coverage"] is None

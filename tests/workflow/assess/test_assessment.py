@@ -15,34 +15,36 @@ PARCELS = SAMPLES / "parcels.gpkg", "land_use", [gr.Distance("road", SAMPLES / "
 
 
 def test_measures_equal_scikit_learns():
-    found = gr.assess(*PARCELS, score="built")
-    truth = found.predictions.truth
-    mapped = found.predictions.classes
-    labels = list(range(len(found.classes)))
-    assert 0.2 < found.overall_accuracy == metrics.accuracy_score(truth, mapped) < 0.9
-    assert found.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(truth, mapped))
-    assert found.kappa == pytest.approx(metrics.cohen_kappa_score(truth, mapped))
-    assert found.f1 == pytest.approx(
+    assessment = gr.assess(*PARCELS, score="built")
+    truth = assessment.predictions.truth
+    mapped = assessment.predictions.classes
+    labels = list(range(len(assessment.classes)))
+    assert 0.2 < assessment.overall_accuracy == metrics.accuracy_score(truth, mapped) < 0.9
+    assert assessment.balanced_accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(truth, mapped)
+    )
+    assert assessment.kappa == pytest.approx(metrics.cohen_kappa_score(truth, mapped))
+    assert assessment.f1 == pytest.approx(
         metrics.f1_score(truth, mapped, labels=labels, average="macro")
     )
-    assert found.auc == pytest.approx(
-        metrics.roc_auc_score(truth == 0, found.predictions.scores[0])
+    assert assessment.auc == pytest.approx(
+        metrics.roc_auc_score(truth == 0, assessment.predictions.scores[0])
     )
-    assert found.baseline == np.bincount(truth).max() / len(truth)
+    assert assessment.baseline == np.bincount(truth).max() / len(truth)
     theirs = metrics.precision_recall_fscore_support(
         truth, mapped, labels=labels, zero_division=np.nan
     )
-    ours = found.to_frame()[["users_accuracy", "producers_accuracy", "f1", "rows"]]
+    ours = assessment.to_frame()[["users_accuracy", "producers_accuracy", "f1", "rows"]]
     np.testing.assert_allclose(ours.to_numpy(float).T, theirs)
-    matrix = found.to_frame("confusion")
+    matrix = assessment.to_frame("confusion")
     assert (matrix.index.name, matrix.columns.name) == ("reference", "map")
     np.testing.assert_array_equal(
         matrix, metrics.confusion_matrix(truth, mapped, labels=[*labels, -1])[:-1]
     )
-    assert sum(region["rows"] for region in found.regions) == found.rows == len(truth)
-    with_cf = np.count_nonzero(~np.isnan(found.predictions.cf))
-    assert sum(band["rows"] for band in found.cf_bands) == with_cf > 0
-    right = sum(part["rows"] * (part["accuracy"] or 0) for part in found.regions)
+    assert sum(region["rows"] for region in assessment.regions) == assessment.rows == len(truth)
+    with_cf = np.count_nonzero(~np.isnan(assessment.predictions.cf))
+    assert sum(band["rows"] for band in assessment.cf_bands) == with_cf > 0
+    right = sum(part["rows"] * (part["accuracy"] or 0) for part in assessment.regions)
     assert right == pytest.approx((truth == mapped).sum())
 
 
@@ -99,12 +101,12 @@ def test_blocks_of_a_given_size_stay_in_one_fold():
 def test_a_class_in_one_polygon_is_not_validated():
     training = gpd.read_file(SAMPLES / "training.gpkg")
     training = training.drop(training.index[training.land_cover == "water"][1:])
-    found = gr.assess(training, "land_cover", IMAGERY)
-    (water,) = (row for row in found.classes if row["class"] == "water")
+    assessment = gr.assess(training, "land_cover", IMAGERY)
+    (water,) = (row for row in assessment.classes if row["class"] == "water")
     assert water["producers_accuracy"] is water["users_accuracy"] is None
     assert "one training polygon" in water["note"]
-    assert "n/a" in str(found)
-    assert sum(row["hectares"] for row in found.classes) == pytest.approx(1600, rel=0.01)
+    assert "n/a" in str(assessment)
+    assert sum(row["hectares"] for row in assessment.classes) == pytest.approx(1600, rel=0.01)
     with pytest.raises(gr.InputError, match="at least two training polygons"):
         gr.assess(halves(), "cover", [gr.Raster("scene.tif")])
 
@@ -131,11 +133,11 @@ def test_a_model_and_its_map_against_a_reference(mapped):
     model, points, accuracy = mapped
     points = points.assign(seen=points.seen.str.upper()).to_crs(4326)
     for subject in (model, "map.tif"):
-        found = gr.assess(subject, "seen", reference=points, probability_sample=True)
-        assert (found.rows, found.overall_accuracy) == (1500, accuracy)
-        assert found.regions[0]["accuracy"] > accuracy
+        assessment = gr.assess(subject, "seen", reference=points, probability_sample=True)
+        assert (assessment.rows, assessment.overall_accuracy) == (1500, accuracy)
+        assert assessment.regions[0]["accuracy"] > accuracy
         true_areas = np.bincount(read(SAMPLES / "true_cover.tif").ravel())[1:] / 100
-        for row, area in zip(found.area_adjusted["classes"], true_areas, strict=True):
+        for row, area in zip(assessment.area_adjusted["classes"], true_areas, strict=True):
             assert abs(row["hectares"] - area) < 2 * row["hectares_margin"] < 60
 
 

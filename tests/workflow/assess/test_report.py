@@ -32,27 +32,30 @@ def parcels():
 
 
 def test_the_report_in_chromium(browser, parcels):
-    found = gr.assess(*parcels, report="report.html", sweep=True, score="built")
-    page, requests, errors = browser.new_page(offline=True), [], []
+    assessment = gr.assess(*parcels, report="report.html", sweep=True, score="built")
+    page = browser.new_page(offline=True)
+    requests = []
+    errors = []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", errors.append)
-    page.goto(address := Path("report.html").resolve().as_uri())
+    address = Path("report.html").resolve().as_uri()
+    page.goto(address)
     assert [url for url in requests if not url.startswith("data:")] == [address]
     text = page.inner_text("body")
     assert MARKUP in text
-    assert f"{found.overall_accuracy:.1%}" in text
-    assert all(f"{region['accuracy']:.1%}" in text for region in found.regions[:2])
+    assert f"{assessment.overall_accuracy:.1%}" in text
+    assert all(f"{region['accuracy']:.1%}" in text for region in assessment.regions[:2])
     assert page.title() != "run"
     assert (
         page.evaluate("[...document.images].map(image => image.naturalWidth > 100)") == [True] * 5
     )
 
-    rules, rows = gr.fit(*parcels).rules, page.locator("table.rules tbody tr:visible")
+    rules = gr.fit(*parcels).rules
+    rows = page.locator("table.rules tbody tr:visible")
     assert rows.count() == len(rules)
     page.locator("table.rules th", has_text="support").click()
-    column = [h.lower() for h in page.locator("table.rules th").all_text_contents()].index(
-        "support"
-    )
+    headings = page.locator("table.rules th").all_text_contents()
+    column = [heading.lower() for heading in headings].index("support")
     supports = [int(row.locator("td").nth(column).inner_text()) for row in rows.all()]
     assert supports == sorted(rule.support for rule in rules)
     page.fill("#filter", "BUILT")
@@ -63,7 +66,9 @@ def test_the_report_in_chromium(browser, parcels):
 
 
 def test_notebook_tables_show_markup_as_text(browser, parcels):
-    page, table = browser.new_page(offline=True), gr.table(parcels[0][::-1], *parcels[1:])
+    page = browser.new_page(offline=True)
+    frame, target, attributes = parcels
+    table = gr.table(frame[::-1], target, attributes)
     for shown in (table, gr.fit(*parcels).rules, gr.assess(*parcels)):
         page.set_content(shown._repr_html_())
         assert MARKUP.split('"')[0] in page.inner_text("body")

@@ -99,8 +99,8 @@ def test_band_files_of_two_tiles_are_one_scene():
 def test_band_files_share_their_collar():
     bands = image()
     bands[:, :5] = 0
-    found = mapped(fit(band_files("a", NAMES, bands)))
-    np.testing.assert_array_equal(found, np.where(bands[0], TRUTH, 255))
+    classes = mapped(fit(band_files("a", NAMES, bands)))
+    np.testing.assert_array_equal(classes, np.where(bands[0], TRUTH, 255))
 
 
 def test_rules_from_a_table_map_bands_of_the_same_names():
@@ -121,7 +121,7 @@ def test_rules_from_a_table_map_bands_of_the_same_names():
 def test_a_bad_band_is_left_out_unless_it_is_named():
     with rasterio.open(write_raster("cube.img", image(), names=NAMES, driver="ENVI"), "r+") as cube:
         cube.update_tags(ns="ENVI", bbl="{0, 1, 1}")
-    assert [each.name for each in fit("cube.hdr").attributes] == ["red", "nir"]
+    assert [attribute.name for attribute in fit("cube.hdr").attributes] == ["red", "nir"]
     sites = layer(shapely.points([5, 355], 5), cover=[1, 3])
     assert "blue" in gr.table(sites, "cover", [gr.Raster("cube.hdr", bands=["blue"])]).to_frame()
 
@@ -162,16 +162,16 @@ def with_collar(path, part, **place):
 )
 def test_a_file_its_tiles_and_its_array_agree(write, blank_rows):
     model = fit(write_raster("trained.tif", image(), names=NAMES))
-    wanted = TRUTH.copy()
-    wanted[:blank_rows] = 255
+    expected = TRUTH.copy()
+    expected[:blank_rows] = 255
     write("whole.tif", slice(None))
-    np.testing.assert_array_equal(mapped(model, sources={"b": "whole.tif"}), wanted)
+    np.testing.assert_array_equal(mapped(model, sources={"b": "whole.tif"}), expected)
     write("tile_west.tif", slice(18))
     write("tile_east.tif", slice(18, None), west=180)
     gr.mosaic(model, "tile_*.tif", "mosaic")
-    np.testing.assert_array_equal(read("mosaic/mosaic.vrt"), wanted)
+    np.testing.assert_array_equal(read("mosaic/mosaic.vrt"), expected)
     with rioxarray.open_rasterio("whole.tif", chunks={"x": 13, "y": 20}) as array:
-        np.testing.assert_array_equal(gr.classify(model, array)["class"], wanted)
+        np.testing.assert_array_equal(gr.classify(model, array)["class"], expected)
 
 
 def test_each_tile_of_a_mosaic_keeps_its_own_scale_and_order():

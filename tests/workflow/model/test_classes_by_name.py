@@ -27,12 +27,12 @@ def test_change_between_maps_that_number_their_classes_differently():
     class_map("0.tif", town_up_to(10), {1: "forest", 2: "town", 3: "water"})
     class_map("1.tif", town_up_to(14), {1: "water", 2: "forest", 5: "town"})
     class_map("2.tif", town_up_to(18), {1: "town", 2: "water", 3: "forest"})
-    found = gr.change("0.tif", "1.tif", check="2.tif", output="p.tif")
-    assert [(t["from"], t["to"], t["changed"]) for t in found.transitions] == [
+    change = gr.change("0.tif", "1.tif", check="2.tif", output="p.tif")
+    assert [(t["from"], t["to"], t["changed"]) for t in change.transitions] == [
         ("forest", "town", 200)
     ]
-    assert found.transitions[0]["hits"] == found.transitions[0]["predicted"] > 180
-    found.model.save("model.json")
+    assert change.transitions[0]["hits"] == change.transitions[0]["predicted"] > 180
+    change.model.save("model.json")
     result = gr.classify("model.json", sources={"before": "2.tif"}, output="next.tif")
     assert result.classes["town"] == 22 * 50
 
@@ -41,10 +41,10 @@ def test_change_where_a_class_is_gone_and_another_is_new():
     class_map("0.tif", town_up_to(10), {1: "forest", 2: "town", 3: "water"})
     dried = np.where(ROWS >= 50, "bare", town_up_to(14))
     class_map("1.tif", dried, {1: "bare", 2: "forest", 3: "town"})
-    found = gr.change("0.tif", "1.tif", output="p.tif")
-    changes = {(each["from"], each["to"]): each["changed"] for each in found.transitions}
+    change = gr.change("0.tif", "1.tif", output="p.tif")
+    changes = {(row["from"], row["to"]): row["changed"] for row in change.transitions}
     assert changes == {("water", "bare"): 600, ("forest", "town"): 200}
-    found.model.save("model.json")
+    change.model.save("model.json")
     result = gr.classify("model.json", sources={"before": "1.tif"}, output="next.tif")
     assert result.classes["bare"] == 600
 
@@ -115,8 +115,8 @@ def test_labels_come_back_in_their_own_type(labels):
     frame = plots()
     frame["cover"] = frame.soil.map(dict(zip(("clay", "peat", "sand"), labels, strict=True)))
     gr.fit(frame, "cover").save("model.json")
-    found = gr.classify("model.json", frame, output="out.parquet")
-    assert found.gr_class.tolist() == frame.cover.tolist()
+    classified = gr.classify("model.json", frame, output="out.parquet")
+    assert classified.gr_class.tolist() == frame.cover.tolist()
     assert pd.read_parquet("out.parquet").gr_class.tolist() == frame.cover.tolist()
 
 

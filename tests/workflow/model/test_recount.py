@@ -1,4 +1,4 @@
-"""Why here, exports, edited rules and the majority filter."""
+"""Rules that are exported as SQL, and rules that are edited and counted again."""
 
 import sqlite3
 from pathlib import Path
@@ -16,7 +16,9 @@ LAND_COVER = SAMPLES / "training.gpkg", "land_cover", [gr.Raster(SAMPLES / "imag
 
 @pytest.mark.parametrize("ordered", [False, True])
 def test_sql_in_sqlite_gives_our_class(ordered):
-    random, height, soil = np.random.default_rng(0), 'höhe "m"', "l'été"
+    random = np.random.default_rng(0)
+    height = 'höhe "m"'
+    soil = "l'été"
     soils = np.array(["l'argile", 'tourbe "é"', "a\\b; --"])
     frame = pd.DataFrame(
         {height: random.uniform(0, 30, 900).round(), soil: random.choice(soils, 900)}
@@ -27,13 +29,14 @@ def test_sql_in_sqlite_gives_our_class(ordered):
     model = gr.fit(frame, "use", **({"order": labels, "gain": [height]} if ordered else {}))
     cuts = model.rules.scales[height].cuts
     frame.loc[: len(cuts) - 1, height] = cuts
-    frame.loc[100:130, height], frame.loc[120:160, soil] = None, None
+    frame.loc[100:130, height] = None
+    frame.loc[120:160, soil] = None
     with sqlite3.connect(":memory:") as database:
         frame.to_sql("plots", database)
         rows = database.execute(f"SELECT {model.rules.format('sql')} FROM plots").fetchall()
-    wanted = listed(gr.classify(model, frame, partial=False).gr_class)
-    assert [value for (value,) in rows] == wanted
-    assert set(wanted) == {*labels, None}
+    expected = listed(gr.classify(model, frame, partial=False).gr_class)
+    assert [value for (value,) in rows] == expected
+    assert set(expected) == {*labels, None}
 
 
 def test_unedited_rules_come_back_as_they_were():
@@ -48,7 +51,8 @@ def test_unedited_rules_come_back_as_they_were():
 
 def test_edited_rules_are_counted_on_the_training_data():
     frame = plots()
-    gr.fit(frame, "cover").save(model := "model.json")
+    model = "model.json"
+    gr.fit(frame, "cover").save(model)
     text = "IF height > 12.25 THEN forest (CF 1.00, 9 rows)\nif Soil = peat then marsh"
     with pytest.raises(gr.InputError, match="does not remember"):
         gr.recount(model, text)
