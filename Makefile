@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 DATA ?=
 QGIS ?=
 
-.PHONY: demo test lint bench plugin test-qgis screenshots
+.PHONY: demo test lint docs bench plugin test-qgis screenshots
 
 demo: $(VENV)/has-package
 	$(BIN)/geo-rough run sample_layers/land_cover.toml -o demo/land_cover
@@ -20,6 +20,9 @@ lint: $(VENV)/has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/bandit -q -r qgis_plugin geo_rough -x geo_rough/adapters,geo_rough/api,geo_rough/cli
+
+docs: $(VENV)/has-docs
+	$(BIN)/sphinx-build -q --fail-on-warning docs site
 
 plugin:
 	$(PYTHON) tools/build_plugin.py

@@ -1,6 +1,7 @@
 """scikit-learn estimators. They take DataFrames with categorical columns and missing values."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ except ImportError as error:
     raise ImportError("the estimators need scikit-learn 1.6: install geo-rough[sklearn]") from error
 
 from .adapters.vector.arrow import from_series, to_column
-from .api.facades import Rules, dressed
+from .api.facades import Rules, rules_facade
 from .core.arrays import Array
 from .core.binning.methods import Bins, resolve
 from .core.column import Category, Column
@@ -230,7 +231,7 @@ class RuleClassifier(ClassifierMixin, _OnTables):
             warn(f"{error}. Every row gets the commonest class")
             self.feature_importances_ = np.zeros(len(columns))
         else:
-            self.rules_ = dressed(Rules, rules, names=names)
+            self.rules_ = rules_facade(replace(rules, names=names))
             self.feature_importances_ = _shares_of_support(rules, list(columns))
         return self
 

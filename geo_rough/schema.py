@@ -91,9 +91,10 @@ def _one_of(choices: tuple[Any, ...], value: object, where: str) -> Any:
 
 
 def to_data(value: Any) -> Any:
-    """Return a value as plain dicts and lists, without the fields that are at their defaults."""
+    """Return a value as plain dicts and lists, less fields at their defaults or not compared."""
     if dataclasses.is_dataclass(value):
-        pairs = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+        compared = [field for field in dataclasses.fields(value) if field.compare]
+        pairs = ((field, getattr(value, field.name)) for field in compared)
         return {field.name: to_data(item) for field, item in pairs if item != field.default}
     if isinstance(value, Mapping):
         return {key: to_data(item) for key, item in value.items()}

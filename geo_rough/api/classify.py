@@ -108,7 +108,11 @@ def classify(
     """
     arguments = locals()
     rebinding = rebinding_in(arguments)
-    has_arrays = is_array(layer) or any(map(is_array, rebinding.sources.values()))
+    # Beside a layer or an output, an array is a source like any raster.
+    maps_sources = layer is None and output is None
+    has_arrays = is_array(layer) or (
+        maps_sources and any(map(is_array, rebinding.sources.values()))
+    )
     if has_arrays or is_dask_frame(layer):
         _refuse_for_lazy_result(arguments)
     if has_arrays:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
 from ..core.predict.infer import Answer as EngineAnswer
@@ -30,9 +30,6 @@ def as_facade(facade: type[Facade], value: Any, **changes: Any) -> Facade:
     """Return one of the engine's records as the subclass that users get, with any `changes`."""
     values = {member.name: getattr(value, member.name) for member in fields(value)}
     return facade(**values | changes)
-
-
-dressed = as_facade
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,7 +87,7 @@ class Rules(RuleSet):
         >>> gr.Rules.parse("IF soil = peat AND slope < 2 THEN marsh (CF 0.9)")
         1. IF soil = peat AND slope < 2 THEN marsh (CF 0.90)
         """
-        return as_facade(Rules, rule_base(read_sentences(text)))
+        return rules_facade(rule_base(read_sentences(text)))
 
     def __repr__(self) -> str:
         return printable(rules_text(self))
@@ -209,9 +206,15 @@ class Model(EngineModel):
         save_model(self, path)
 
 
+def rules_facade(rules: RuleSet) -> Rules:
+    """Return one of the engine's rule sets as users get it, with rules that print their class."""
+    named = tuple(replace(rule, class_names=rules.legend.titles) for rule in rules)
+    return as_facade(Rules, rules, rules=named)
+
+
 def model_facade(model: EngineModel, class_dtype: Any = None) -> Model:
     """Return one of the engine's models as users get it."""
-    return as_facade(Model, model, rules=as_facade(Rules, model.rules), class_dtype=class_dtype)
+    return as_facade(Model, model, rules=rules_facade(model.rules), class_dtype=class_dtype)
 
 
 @dataclass(frozen=True, repr=False)

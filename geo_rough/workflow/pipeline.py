@@ -40,6 +40,15 @@ class RecipeResult:
         The counts of the classified layer or map, and the paths of all that was written.
     assessment : Assessment or None
         The report's cross-validation. It is None where no report was written.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import geo_rough as gr
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     job = gr.run("sample_layers/land_cover.toml", folder)
+    >>> job.model.target, job.result.row_name, job.assessment.overall_accuracy > 0.9
+    ('land_cover', 'cell', True)
     """
 
     model: Model

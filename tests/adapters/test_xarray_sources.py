@@ -281,3 +281,15 @@ def test_a_job_with_no_array_does_not_import_xarray():
         "assert 'xarray' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_one_array_serves_several_attributes_and_any_output():
+    training = halves()
+    with rioxarray.open_rasterio("scene.tif") as array:
+        model = gr.fit(training, "cover", [gr.Band("a", array), gr.Focal("b", array)])
+        lazy = gr.classify(model, array)["class"].values
+        sources = {"a": array, "b": array}
+        gr.classify(model, output="map.tif", sources=sources)
+        assert list(gr.classify(model, training, sources=sources).gr_class) == ["west", "east"]
+    assert lazy[0, 0] != lazy[0, -1]
+    np.testing.assert_array_equal(lazy, read("map.tif"))

@@ -69,7 +69,7 @@ def upper(inside: Array, sizes: Array, beta: float) -> Array:
 def relative_error(part: Collection[Hashable], whole: Collection[Hashable]) -> Fraction:
     """Return the share of one set that lies outside another.
 
-    This is the relative classification error of Ziarko (1993): c(X, Y) = 1 - |X ∩ Y| / |X|.
+    This is the relative classification error of Ziarko (1993): ``c(X, Y) = 1 - |X ∩ Y| / |X|``.
 
     Parameters
     ----------

@@ -48,6 +48,15 @@ class Criterion:
         The attribute's name.
     order : tuple of str
         Its categories from low to high. Numbers need none.
+
+    Examples
+    --------
+    >>> import pandas
+    >>> import geo_rough as gr
+    >>> sites = pandas.DataFrame({"soil": ["thin", "fair", "deep"], "rating": [1, 2, 2]})
+    >>> soil = gr.Criterion("soil", ("thin", "fair", "deep"))
+    >>> gr.analyze(sites, "rating", ["soil"], gain=[soil]).dependency
+    1.0
     """
 
     attribute: str

@@ -120,9 +120,8 @@ def _plain_text(condition: Condition) -> str:
 class Rule:
     """One rule: IF all the conditions C hold, THEN the class is among D.
 
-    Its measures are counts on the training table U. A rule knows its classes only by their
-    positions in the `classes` of its rule set. To see it with their names, print a slice of the
-    rule set, such as ``rules[:1]``.
+    Its measures are counts on the training table U. It holds its classes by their positions in the
+    `classes` of its rule set.
 
     Attributes
     ----------
@@ -140,6 +139,8 @@ class Rule:
         The CF that a person gave the rule, where there was no table to count on.
     votes : int
         In an ensemble, the number of rule sets that found the rule. Otherwise 1.
+    class_names : tuple of str
+        The name of each class, for printing.
 
     Examples
     --------
@@ -150,7 +151,7 @@ class Rule:
     >>> rules = gr.fit(plots, "use").rules
     >>> rule = rules[0]
     >>> rule
-    Rule(1. IF slope <= 5 THEN classes[0], CF 1.00, support 30)
+    Rule(1. IF slope <= 5 THEN crop, CF 1.00, support 30)
     >>> rules.classes[rule.named]
     'crop'
     >>> rule.cf, rule.coverage, rule.strength
@@ -164,10 +165,12 @@ class Rule:
     totals: tuple[int, ...]
     stated: float | None = None
     votes: int = 1
+    class_names: tuple[str, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         premise = " AND ".join(map(_plain_text, self.conditions))
-        decision = " or ".join(f"classes[{code}]" for code in self.concludes)
+        names = dict(enumerate(self.class_names))
+        decision = " or ".join(names.get(code, f"class {code}") for code in self.concludes)
         parts = [f"{self.id}. IF {premise} THEN {decision}", f"CF {cf_text(self.cf)}"]
         if self.stated is None:
             parts.append(f"support {self.support}")
@@ -222,6 +225,15 @@ class Inverse:
         The share of the objects in D that meet C.
     coverage : float
         The share of the objects that meet C that are in D.
+
+    Examples
+    --------
+    >>> import pandas
+    >>> import geo_rough as gr
+    >>> plots = pandas.DataFrame({"soil": ["peat", "clay", "clay"], "use": ["wet", "wet", "dry"]})
+    >>> rule = gr.fit(plots, "use", method="granules").rules[0]
+    >>> rule.cf, rule.inverse.certainty
+    (1.0, 0.5)
     """
 
     of: Rule

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ... import __version__
 from ...paths import files_in
+from ...schema import to_data
 from ...spatial.backend import Backend, Layer
 from ..model.model import Model
 from ..model.rebind import Binding, Rebinding
@@ -17,7 +18,6 @@ _HASHED_BYTES = 1 << 20
 
 def fingerprint(backend: Backend, model: Model, request: Classification, binding: Binding) -> str:
     """Return a digest of the rules, the options, and all that the job has opened."""
-    rules = model.rules
     references = [binding.sources.references[name] for name in binding.needed]
     references.append(request.mask)
     sources = [_described(backend, reference) for reference in references if reference is not None]
@@ -28,11 +28,10 @@ def fingerprint(backend: Backend, model: Model, request: Classification, binding
     opened_paths = sorted({file.path for file in backend.opened()})
     described = (
         __version__,
-        [getattr(rules, name) for name in rules.__dataclass_fields__],
-        binding.attributes,
-        binding.sources.trained,
+        # What these print is a summary, so their fields are taken.
+        to_data([model.rules, binding.sources.trained, options]),
+        [(attribute.kind, to_data(attribute)) for attribute in binding.attributes],
         sources,
-        options,
         [_stamp(path) for path in opened_paths],
     )
     return hashlib.sha256(repr(described).encode()).hexdigest()

@@ -35,7 +35,7 @@ def test_a_rule_and_its_conditions_print_without_their_rule_set():
     assert repr(rule.conditions[1:]) == "(Interval(120 < road <= 480), OneOf(soil in {clay, loam}))"
     assert repr(rule) == (
         "Rule(1. IF ndvi > 0.42 AND 120 < road <= 480 AND soil in {clay, loam} "
-        "THEN classes[1], CF 0.93, support 412)"
+        "THEN class 1, CF 0.93, support 412)"
     )
 
 

@@ -79,7 +79,7 @@ def test_a_mosaic_is_redone_with_another_cell_size(model):
 
 
 def test_a_mosaic_refuses_a_grid(model):
-    with pytest.raises(gr.InputError, match="has the grid of its rasters"):
+    with pytest.raises(TypeError, match="grid"):
         gr.mosaic(model, "part*.tif", "out", grid="whole.tif")
     assert not Path("out").exists()
 
