@@ -11,14 +11,14 @@ from typing import Any, Protocol, TypeAlias
 
 from ..core.binning.methods import Bins
 from ..core.rough.dominance import Criterion
-from ..core.rules.rule import CategoryScale, RuleSet
+from ..core.rules.rule import RuleSet
 from ..errors import InputError, NoRuleError
 from ..options import request_from
 from ..spatial.kinds import Attribute, Field
 from ..workflow.model.file import load_model
 from ..workflow.model.model import Model as EngineModel
-from ..workflow.model.model import Record
 from ..workflow.model.rebind import Rebinding
+from ..workflow.model.rule_files import model_of_rules
 from ..workflow.table.request import Training
 from .facades import Model, model_facade
 
@@ -137,12 +137,7 @@ def _model_of_fields(rules: RuleSet) -> Model:
     """Return a model in which each attribute of the rules is a field."""
     if not len(rules):
         raise InputError("there are no rules to use")
-    attributes = tuple(
-        Field(name, categorical=isinstance(scale, CategoryScale))
-        for name, scale in rules.scales.items()
-    )
-    record = Record(rows=0, accuracy=None, method="written")
-    return model_facade(EngineModel("class", attributes, list(rules.scales), rules, {}, record))
+    return model_facade(model_of_rules(rules))
 
 
 def _rules_of_estimator(estimator: Any) -> RuleSet:

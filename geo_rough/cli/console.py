@@ -10,7 +10,7 @@ import click
 from tqdm import tqdm
 
 from ..adapters.backend import GeoBackend
-from ..errors import DataNote, DataWarning, GeoRoughError
+from ..errors import DataNote, GeoRoughError, listening
 from ..progress import Progress
 from ..spelling import spelled_by
 from .options import Flags
@@ -49,13 +49,15 @@ def job_context(*inputs: object) -> Iterator[tuple[GeoBackend, Progress]]:
     bars = Bars()
     shown = set()
 
-    def show_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            tqdm.write(f"{'Note' if category is DataNote else 'Warning'}: {message}", sys.stderr)
+    def show(warning: Warning | str, *_: Any, **__: Any) -> None:
+        if str(warning) not in shown:
+            shown.add(str(warning))
+            kind = "Note" if isinstance(warning, DataNote) else "Warning"
+            tqdm.write(f"{kind}: {warning}", sys.stderr)
 
-    with warnings.catch_warnings(action="always", category=DataWarning):
-        warnings.showwarning = show_warning
+    # The job's own warnings go past Python's filters, which a library's threads can upset.
+    with listening(show), warnings.catch_warnings():
+        warnings.showwarning = show  # type: ignore[assignment]
         try:
             with spelled_by(Flags()), GeoBackend() as backend:
                 backend.protect(inputs)

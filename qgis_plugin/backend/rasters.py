@@ -115,7 +115,10 @@ class GdalDataset:
     def as_vrt(self) -> str:
         """Return GDAL's VRT of the raster, which has its tables of colours and classes."""
         with self._reading():
-            virtual = gdal.GetDriverByName("VRT").CreateCopy("", self._dataset)
+            virtual = self._dataset
+            # A nameless copy of a VRT would create its raw files in the working folder.
+            if virtual.GetDriver().ShortName != "VRT":
+                virtual = gdal.GetDriverByName("VRT").CreateCopy("", virtual)
             return str(virtual.GetMetadata("xml:VRT")[0])
 
     def read(self, bands: Sequence[int], window: Window) -> Sequence[Array]:

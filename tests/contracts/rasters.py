@@ -1,5 +1,6 @@
 """What both backends make of a raster file. The files are synthetic, and written with NumPy."""
 
+import contextlib
 import warnings
 import zipfile
 
@@ -168,6 +169,13 @@ class RasterContract(Contract):
             attribute_table([("Class", 2, 0)], [["water"], ["forest"]], 'Row0Min="1" BinSize="1"'),
         ):
             assert self.names(self.raster(codes, facts)) == {1: "water", 2: "forest"}
+
+    def test_reading_leaves_no_file_in_the_working_folder(self):
+        elsewhere = self.folder / "elsewhere"
+        elsewhere.mkdir()
+        with contextlib.chdir(elsewhere):
+            assert self.names(self.raster(noise(1, 3, "uint8"))) is None
+        assert not list(elsewhere.iterdir())
 
     def test_a_palette_means_codes_but_a_ramp_does_not(self):
         band = noise(0, 3, "uint8")

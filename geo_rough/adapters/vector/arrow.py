@@ -1,5 +1,6 @@
 """Columns to and from Arrow arrays, which keep nulls and types exactly."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ def to_column(array: Any) -> Column:
     if pa.types.is_integer(array.type):
         gaps = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
         return Column(array.fill_null(0).to_numpy(), gaps=gaps)
+    if getattr(array.type, "extension_name", "") == "pandas.interval":
+        return Column.of(map(_interval_text, array.to_pylist(), repeat(array.type.closed)))
     if pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType):
         return Column.of(None if value is None else str(value) for value in array.to_pylist())
     encoded = pc.dictionary_encode(array)
@@ -35,6 +38,15 @@ def to_column(array: Any) -> Column:
         for value in encoded.dictionary.to_pylist()
     ]
     return Column.coded(encoded.indices.fill_null(_MISSING_CODE).to_numpy(), values)
+
+
+def _interval_text(ends: dict[str, Any] | None, closed: str) -> str | None:
+    """Return one of the bins of `pandas.cut` as pandas prints it."""
+    if ends is None:
+        return None
+    opening = "[" if closed in ("left", "both") else "("
+    closing = "]" if closed in ("right", "both") else ")"
+    return f"{opening}{ends['left']}, {ends['right']}{closing}"
 
 
 def to_array(column: Column) -> Any:

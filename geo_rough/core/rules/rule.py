@@ -18,8 +18,7 @@ from ..classes import Classes
 from ..column import Category, Column, number_in, spell
 from ..rough.approximations import lower
 from ..values import find_value, typed
-from .deciding import DECIDING, Deciding
-from .deciding import Decider as Decider
+from .deciding import DECIDING, Decider, Deciding
 from .words import cf_text, comparisons, interval_text, one_of_text
 
 MAX_RULES = 250_000
@@ -34,8 +33,6 @@ COVERING_REACH = 0.04
 """The reach of the default learner, which leaves weak rules out for their neighbours to vote."""
 TEXTBOOK_REACH = 0.02
 """The reach of textbook and written rules. None is left out, so the closest should count most."""
-FORMAT_1_REACH = 0.02
-"""The reach of a model file of format 1, which stores none. It must never change."""
 
 _ROUNDING = 1e-12
 """How far a stated CF may fall below 1 - β, as floats are rounded, and still be certain."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ...core.classes import Classes
 from ...core.rules.rule import RuleSet
 from ...names import counted, listing
+from ...paths import files_in
 from ...present.summaries import summary_text
 from ...spatial.grid import Grid
 from ...spatial.kinds import Attribute
@@ -157,7 +158,7 @@ class Model:
     def only_raster(self) -> list[str]:
         """The names of the model's one raster, which several attributes may read, or none."""
         references = [self.sources[name].reference for name in self.rasters]
-        are_one = all(other is not None and other == references[0] for other in references[1:])
+        are_one = all(_is_same_data(references[0], other) for other in references[1:])
         return self.rasters if are_one else []
 
     @property
@@ -229,3 +230,10 @@ class Model:
             "Rules": f"{len(rules):,}, {accuracy}",
             "Nodata": nodata,
         }
+
+
+def _is_same_data(one: object, other: object) -> bool:
+    """Return whether two references are the same files, or the same object in memory."""
+    if files_in(one):
+        return files_in(one) == files_in(other)
+    return one is not None and one is other

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...core.rules.compile import rule_base
 from ...core.rules.parse import Sentence, read_sentences
-from ...core.rules.rule import CategoryScale
+from ...core.rules.rule import CategoryScale, RuleSet
 from ...errors import InputError, ModelError
 from ...paths import read_text
 from ...spatial.kinds import Field
@@ -27,13 +27,16 @@ def written_model(sentences: list[Sentence]) -> Model:
     targets = list(dict.fromkeys(str(sentence.target) for sentence in sentences if sentence.target))
     if len({target.casefold() for target in targets}) > 1:
         raise InputError(f"its rules decide both {targets[0]!r} and {targets[1]!r}; keep to one")
-    rules = rule_base(sentences)
+    return model_of_rules(rule_base(sentences), targets[0] if targets else "class")
+
+
+def model_of_rules(rules: RuleSet, target: str = "class") -> Model:
+    """Return a model in which each attribute of some rules is a field."""
     attributes = tuple(
         Field(name, categorical=isinstance(scale, CategoryScale))
         for name, scale in rules.scales.items()
     )
     record = Record(rows=0, accuracy=None, method="written")
-    target = targets[0] if targets else "class"
     return Model(target, attributes, list(rules.scales), rules, {}, record)
 
 

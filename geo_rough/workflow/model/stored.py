@@ -3,6 +3,8 @@
 docs/model-file.md describes the format. A field's name is its key in the file.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +15,6 @@ from ...core.column import Category, spell
 from ...core.rough.approximations import check_beta
 from ...core.rules.deciding import DECIDING, Decider
 from ...core.rules.rule import (
-    FORMAT_1_REACH,
     MAX_ORDERED_CLASSES,
     MAX_RULES,
     CategoryScale,
@@ -32,6 +33,8 @@ _MAX_TABLE_CELLS = 100_000_000
 """The limit on rules times bins, which is the size of the table that matches them."""
 _VOTES_LIMIT = 1000
 _COUNT_LIMIT = 2**40
+FORMAT_1_REACH = 0.02
+"""The reach of a model file of format 1, which stores none. It must never change."""
 
 
 @dataclass(frozen=True)

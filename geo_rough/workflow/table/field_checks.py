@@ -14,7 +14,7 @@ from ...errors import InputError, note, warn
 from ...names import listing
 from ...spatial.backend import Layer
 from ...spatial.filters import field_of
-from ..output.contents import RESULT_FIELDS as RESULT_FIELDS
+from ..output.contents import RESULT_FIELDS
 from .identifiers import is_coordinate, is_identifier
 
 _MEASUREMENT = re.compile(

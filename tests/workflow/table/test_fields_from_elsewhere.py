@@ -4,6 +4,7 @@ from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import pytest
 
 import geo_rough as gr
@@ -86,3 +87,8 @@ def test_each_part_of_a_training_feature_is_a_group():
     image = [gr.Raster(SAMPLES / "imagery.tif")]
     apart, together = (gr.assess(each, "land_cover", image) for each in (polygons, merged))
     assert together.overall_accuracy == pytest.approx(apart.overall_accuracy, abs=0.05)
+
+
+def test_the_bins_of_pandas_keep_their_text():
+    frame = plots().assign(height=lambda rows: pd.cut(rows.height, [-1, 18, 30]))
+    assert 'IF height = "(18, 30]" THEN forest' in str(gr.fit(frame, "cover").rules)
