@@ -190,7 +190,11 @@ def every_dialog():
         settle(0.3)
         for group in dialog.findChildren(QGroupBox):
             group.setProperty("collapsed", False)
-        save(dialog.findChild(QScrollArea).widget(), f"dialog-{algorithm.name()}")
+        settle(0.3)
+        # Scroll areas are nested, and the tallest content is the whole form.
+        contents = [area.widget() for area in dialog.findChildren(QScrollArea) if area.widget()]
+        form = max(contents, key=lambda widget: widget.height())
+        save(form, f"dialog-{algorithm.name()}")
         dialog.close()
 
 
