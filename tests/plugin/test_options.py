@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from qgis.core import QgsProcessingParameterDefinition
 
 from .harness import (
     LAND_COVER,
@@ -14,6 +15,7 @@ from .harness import (
     Case,
     Log,
     algorithm,
+    all_algorithms,
     cells,
     in_background,
     new_context,
@@ -87,6 +89,16 @@ class DeclaredOptions(Case):
             favour=("built", "forest"),
             priors={"built": 2.0},
         )
+
+    def test_no_option_takes_the_name_of_another_parameter(self):
+        # QGIS would drop the second, and the option would be read from the first.
+        for instance in all_algorithms():
+            names = [
+                definition.name()
+                for definition in instance.definitions()
+                if isinstance(definition, QgsProcessingParameterDefinition)
+            ]
+            assert len(set(names)) == len(names), instance.name()
 
     def test_zero_is_not_set_only_where_the_option_must_be_above_it(self):
         options = plugin_module("forms.options")
