@@ -48,7 +48,8 @@ class Inputs(Case):
         assert self.layer(results["OUTPUT"]).featureCount() == parcels.featureCount()
 
     def test_a_filter_counts_and_the_model_does_not_take_the_file_for_it(self):
-        roads = in_project(sample("roads.gpkg"))
+        # QGIS rewrites the header of a GeoPackage when it sets a filter.
+        roads = in_project(shutil.copy(sample("roads.gpkg"), self.path("roads.gpkg")))
         every = self.distances_to(roads)
         roads.setSubsetString("highway = 'primary'")
         primary = self.distances_to(roads)
