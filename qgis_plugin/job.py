@@ -21,7 +21,7 @@ from geo_rough.workflow.model.rebind import Rebinding
 from geo_rough.workflow.table.request import Training
 
 from .backend.backend import QgisBackend
-from .backend.files import Known
+from .backend.files import ProjectLayers
 from .forms.options import parameter_name
 
 _REQUESTS = (Rebinding, Classification, Settings, Training, Change)
@@ -125,7 +125,7 @@ class Job:
         Those that have been shown so far, for the report.
     """
 
-    def __init__(self, known: Known, context: Any, feedback: Any) -> None:
+    def __init__(self, known: ProjectLayers, context: Any, feedback: Any) -> None:
         self._feedback = feedback
         self.context = context
         self.progress = Feedback(feedback)

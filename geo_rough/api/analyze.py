@@ -14,7 +14,7 @@ from ..options import request_from
 from ..progress import SILENT, Progress
 from ..spelling import option_name
 from ..workflow.analyze.job import ApproximationMap, analyze_job
-from ..workflow.analyze.maps import ApproximationResult, approximate_layer, write_approximations
+from ..workflow.analyze.maps import GranuleRegions, approximate_layer, write_approximations
 from ..workflow.analyze.ordered import OrderedAnalysis
 from ..workflow.analyze.summary import Analysis, Questions
 from ..workflow.model.jobs import Inference, infer_job
@@ -174,7 +174,7 @@ def approximate(
     with GeoBackend() as backend:
         rows = table_or_request(backend, arguments, training)
         table = table_of(backend, for_job(backend, rows, reopened), progress)
-        approximations = ApproximationResult(table, mapping.label, questions.beta)
+        approximations = GranuleRegions(table, mapping.label, questions.beta)
         if output is not None:
             return write_approximations(backend, table, approximations, output, progress)
         regions = approximate_layer(backend, table, approximations, None, progress)

@@ -127,10 +127,10 @@ def classify(
         return classify_partitions(fitted, layer, replace(request, layer=None))
     with GeoBackend() as backend, cluster(scheduler) as spread:
         result = classify_job(backend, fitted, request, progress, spread)
-    if result.copy is None:
+    if result.classified_layer is None:
         return result
-    frame = layer_as_frame(layer, result.copy.layer)
-    return with_results(frame, result.copy.fields, fitted.class_dtype)
+    frame = layer_as_frame(layer, result.classified_layer.layer)
+    return with_results(frame, result.classified_layer.fields, fitted.class_dtype)
 
 
 def _refuse_for_lazy_result(arguments: Arguments) -> None:

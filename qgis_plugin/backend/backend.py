@@ -17,9 +17,9 @@ from geo_rough.spatial.raster.datasets import Dataset
 
 from . import projections
 from .coordinates import located
-from .files import Known, layer_names, source_in
+from .files import ProjectLayers, layer_names, source_in
 from .geotiff import write_geotiff
-from .layer_writer import Extended
+from .layer_writer import RowWriter
 from .layers import QgisLayer, VectorSource
 from .rasters import GdalDataset, RasterSource
 from .shapes import QgisShapes
@@ -37,10 +37,10 @@ class QgisBackend(Opener):
         The job's layers from the project.
     """
 
-    def __init__(self, progress: Progress = SILENT, known: Known | None = None) -> None:
+    def __init__(self, progress: Progress = SILENT, known: ProjectLayers | None = None) -> None:
         super().__init__()
         self._progress = progress
-        self._known = known or Known()
+        self._known = known or ProjectLayers()
         self._transformers: dict[tuple[str, str], PointMap | None] = {}
         self.protect(self._known.files)
         self.callback(self._open.clear)
@@ -120,7 +120,7 @@ class QgisBackend(Opener):
         crs: str | None = None,
     ) -> None:
         """Write `fields` after a layer's own, on bare shapes in `crs`, or alone."""
-        Extended(base, fields, crs, self._progress).write(path, layer_name)
+        RowWriter(base, fields, crs, self._progress).write(path, layer_name)
 
     def write_raster(
         self, path: Path, grid: Grid, form: RasterFormat

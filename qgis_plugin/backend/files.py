@@ -25,7 +25,7 @@ _BEYOND_A_PATH = ("layerId", "geometryType", "openOptions", "vsiPrefix")
 
 
 @dataclass
-class Known:
+class ProjectLayers:
     """A job's layers from the project. Call its methods on QGIS's main thread.
 
     Each gives a reference for the engine: a path if the layer is all of a file and no more,

@@ -92,7 +92,7 @@ def _can_be_keys(ids: Column) -> bool:
     return bool(ids.values[0] >= 0 and (np.diff(ids.values) > 0).all())
 
 
-class Extended:
+class RowWriter:
     """The rows to write: a layer, bare shapes or nothing, with more fields.
 
     Parameters

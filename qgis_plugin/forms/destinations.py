@@ -18,7 +18,7 @@ from geo_rough.workflow.output.layers import write_layer
 from geo_rough.workflow.output.rasters import map_target
 from geo_rough.workflow.output.style_files import has_other_layers
 
-from ..backend.layer_writer import Extended
+from ..backend.layer_writer import RowWriter
 from ..job import Job
 from .form import Form
 
@@ -163,7 +163,7 @@ class LayerDestination(Destination):
         if file:
             file = check_output(file, (), job.backend.inputs())
         if not file or file.path.suffix.lower() not in DRIVERS:
-            uri = self._fill_sink(job, Extended(base, fields, crs, job.progress))
+            uri = self._fill_sink(job, RowWriter(base, fields, crs, job.progress))
             # Processing loads its own sinks into the project.
             job.deliver(self.name, uri, None, self._title, style)
             return
@@ -172,7 +172,7 @@ class LayerDestination(Destination):
         uri = f"{file.path}|layername={file.stem}" if is_shared else str(file.path)
         job.deliver(self.name, uri, self._project, self._title, style, store_style=is_shared)
 
-    def _fill_sink(self, job: Job, rows: Extended) -> str:
+    def _fill_sink(self, job: Job, rows: RowWriter) -> str:
         """Write through Processing, and return the layer's address."""
         sink, uri = self._form.algorithm.parameterAsSink(
             self._form.values, self.name, job.context, rows.fields, rows.wkb_type, rows.crs

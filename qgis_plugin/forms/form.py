@@ -8,7 +8,7 @@ from qgis.core import Qgis, QgsProcessingFeatureSourceDefinition, QgsProcessingU
 from geo_rough.errors import InputError
 
 from ..backend.datums import Datums
-from ..backend.files import Known
+from ..backend.files import ProjectLayers
 from ..backend.layers import python_value
 
 Choice = TypeVar("Choice")
@@ -36,7 +36,7 @@ class Form:
         self.algorithm = algorithm
         self.values = values
         self.context = context
-        self.known = Known(datums=Datums.of(context))
+        self.known = ProjectLayers(datums=Datums.of(context))
         # QGIS's own look-up ignores case, although the values are found by their exact names.
         self._definitions = {
             definition.name(): definition for definition in algorithm.parameterDefinitions()

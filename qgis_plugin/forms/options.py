@@ -25,9 +25,6 @@ _NAMES = {
 }
 """The released names of parameters that are not their option's key in capitals."""
 
-_POSITIONS = {"geometry": ("polygon", "line", "point")}
-"""The released order of choices, where the option has another. Scripts choose by position."""
-
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons"}
 
 
@@ -134,9 +131,7 @@ def _choices(option: Option) -> dict[Any, str]:
     choices: dict[Any, str] = {}
     if option.default is None:
         choices[None] = "Not set"
-    for value in (*_POSITIONS.get(option.key, ()), *option.choices):
-        choices[value] = option.choices[value]
-    return choices
+    return choices | dict(option.choices)
 
 
 def _separator(option: Option) -> str | None:

@@ -105,7 +105,7 @@ def read_layer(form: Form, **fields: Any) -> Classifying:
 
     def classify(job: Job, model: Model) -> Result:
         result = classify_job(job.backend, model, request, job.progress)
-        if copy := result.copy:
+        if copy := result.classified_layer:
             destination.write(job, copy.layer, copy.fields, style=copy.style)
         job.log(result)
         return result

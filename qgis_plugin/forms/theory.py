@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from geo_rough.workflow.analyze.job import ApproximationMap
-from geo_rough.workflow.analyze.maps import ApproximationResult
+from geo_rough.workflow.analyze.maps import GranuleRegions
 from geo_rough.workflow.analyze.summary import Questions
 from geo_rough.workflow.table.build import TrainingTable, tabulate
 from geo_rough.workflow.table.request import Per
@@ -13,7 +13,7 @@ from ..job import Job
 from . import options, training
 from .form import Form
 
-Approximating = Callable[[Job], tuple[TrainingTable, ApproximationResult]]
+Approximating = Callable[[Job], tuple[TrainingTable, GranuleRegions]]
 """A step of a job that builds the knowledge table, and finds the region of each granule."""
 
 
@@ -33,8 +33,8 @@ def read_approximation(form: Form, per: Per) -> Approximating:
     label = options.read(form, ApproximationMap).label
     beta = options.read(form, Questions).beta
 
-    def approximate(job: Job) -> tuple[TrainingTable, ApproximationResult]:
+    def approximate(job: Job) -> tuple[TrainingTable, GranuleRegions]:
         table = tabulate(job.backend, request, job.progress)
-        return table, ApproximationResult(table, label, beta)
+        return table, GranuleRegions(table, label, beta)
 
     return approximate

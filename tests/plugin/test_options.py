@@ -46,7 +46,7 @@ class DeclaredOptions(Case):
         learning = plugin_module("forms.learning")
 
         @dataclasses.dataclass(frozen=True)
-        class Extended(learning.Settings):
+        class RowWriter(learning.Settings):
             depth: int = option(3, "Depth", "How deep.", at_least=1, at_most=9)
             shrink: float | None = option(None, "Shrinkage", "How much.", above=0)
             prune: bool = option(True, "Prune", "Whether to.")
@@ -55,8 +55,8 @@ class DeclaredOptions(Case):
             priors: dict[str, float] = option({}, "Priors", "Of each class.")
 
         for module in (learning, importlib.import_module(type(algorithm("learnrules")).__module__)):
-            self.enterContext(mock.patch.object(module, "Settings", Extended))
-        return Extended
+            self.enterContext(mock.patch.object(module, "Settings", RowWriter))
+        return RowWriter
 
     def test_a_new_learner_option_appears_in_every_learning_dialog(self):
         self.add_learner_options()

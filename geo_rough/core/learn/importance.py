@@ -13,7 +13,7 @@ from .settings import Settings
 
 
 @dataclass(frozen=True)
-class Worth:
+class Importance:
     """The importance of one attribute.
 
     Attributes
@@ -46,7 +46,7 @@ class Reduction:
     """
 
     reduct: list[str]
-    worth: list[Worth]
+    worth: list[Importance]
     coarse: KnowledgeTable
 
 
@@ -68,7 +68,9 @@ def reduce_attributes(
     worths = []
     for name in progress.track("Weighing attributes", table.columns, len(table.columns)):
         significance = coarse.significance(name) if name in kept else 0.0
-        worths.append(Worth(name, name in kept, significance, _information(codes[name], table)))
+        worths.append(
+            Importance(name, name in kept, significance, _information(codes[name], table))
+        )
     worths.sort(key=lambda worth: (not worth.in_reduct, -worth.significance, -worth.information))
     return Reduction(kept, worths, coarse)
 

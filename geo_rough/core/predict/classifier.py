@@ -57,7 +57,7 @@ class Classifier:
     ----------
     outcomes : Outcomes
         The class, CF, rule and region that each outcome stands for.
-    nothing : int
+    unclassified : int
         The outcome of a row that is unclassified.
     """
 
@@ -66,7 +66,7 @@ class Classifier:
         self._matcher = Matcher(rules)
         self._decider = decider_of(rules, self._matcher, partial=partial)
         self.outcomes = self._decider.outcomes
-        self.nothing = self._decider.nothing
+        self.unclassified = self._decider.unclassified
         self._decide = self._accelerated(self._decider, len(self.outcomes), _OUTCOME_BYTES)
 
     def predict(self, columns: Mapping[str, Column]) -> Array:

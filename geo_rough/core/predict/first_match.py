@@ -119,7 +119,7 @@ class BestRule:
     ----------
     outcomes : Outcomes
         What each outcome means.
-    nothing : int
+    unclassified : int
         The outcome of a row that is unclassified.
     width : int
         The number of 64-bit words that a row takes while it is matched.
@@ -141,7 +141,7 @@ class BestRule:
         self._rival_penalty = np.where(other_class, np.inf, 0).astype(np.float32)
 
         self.outcomes = Outcomes.of(rules)
-        self.nothing = UNCLASSIFIED
+        self.unclassified = UNCLASSIFIED
         self.width = self._certain_rivals.shape[1]
 
     def __call__(self, bins: Sequence[Array]) -> Array:

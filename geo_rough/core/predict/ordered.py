@@ -64,7 +64,7 @@ class DominanceDecider(BestRule):
                 self._speakers.append((step, positions, matcher.among(positions)))
 
         self.outcomes = self._with_every_pair_of_bounds(self.outcomes)
-        self.nothing = UNCLASSIFIED * self._class_count**2
+        self.unclassified = UNCLASSIFIED * self._class_count**2
 
     def __call__(self, bins: Sequence[Array]) -> Array:
         """Return each row's outcome."""

@@ -13,7 +13,7 @@ from ..spreading import Spread
 from ..table.build import TrainingTable, table_of
 from ..table.census import census
 from ..table.request import Training
-from .maps import ApproximationResult, write_approximations
+from .maps import GranuleRegions, write_approximations
 from .ordered import OrderedAnalysis
 from .summary import Analysis, Questions, analyze
 
@@ -53,5 +53,5 @@ def analyze_job(
     analysis = analyze(table, questions, progress)
     if mapping.output is None:
         return analysis, []
-    regions = ApproximationResult(table, mapping.label, questions.beta)
+    regions = GranuleRegions(table, mapping.label, questions.beta)
     return analysis, write_approximations(backend, table, regions, mapping.output, progress)

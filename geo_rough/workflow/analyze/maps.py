@@ -39,7 +39,7 @@ _NODATA = -1
 """In place of a granule, this looks up the last value of a style, which is nodata."""
 
 
-class ApproximationResult:
+class GranuleRegions:
     """The region and the rough membership of each granule of a training table.
 
     Parameters
@@ -101,7 +101,7 @@ def _lower_entries(class_titles: Sequence[str]) -> list[Entry]:
 def approximate_layer(
     backend: Backend,
     training_table: TrainingTable,
-    regions: ApproximationResult,
+    regions: GranuleRegions,
     output: object = None,
     progress: Progress = SILENT,
 ) -> LayerCopy:
@@ -137,7 +137,7 @@ def approximate_layer(
 def approximate_grid(
     backend: Backend,
     training_table: TrainingTable,
-    regions: ApproximationResult,
+    regions: GranuleRegions,
     output: object,
     progress: Progress = SILENT,
 ) -> list[Path]:
@@ -170,7 +170,7 @@ def approximate_grid(
 def write_approximations(
     backend: Backend,
     training_table: TrainingTable,
-    regions: ApproximationResult,
+    regions: GranuleRegions,
     output: object,
     progress: Progress = SILENT,
 ) -> list[Path]:

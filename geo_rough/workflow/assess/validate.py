@@ -42,7 +42,7 @@ class Validation:
     )
     block_size: float | None = option(
         None,
-        "Size of its blocks, in metres",
+        "Size of the folds' blocks, in metres",
         "Keep square blocks of this size in one fold. By default each training polygon stays in "
         "one, or each of 32 blocks.",
         metavar="METRES",

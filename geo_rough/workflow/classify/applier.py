@@ -38,7 +38,7 @@ class RuleApplier:
         self.rules = rules
         self._classifier = Classifier(rules, partial=request.partial)
         self.outcomes = self._classifier.outcomes
-        self.unclassified = self._classifier.nothing
+        self.unclassified = self._classifier.unclassified
         self.first_smoothed = len(self.outcomes)
         if request.majority:
             self.outcomes = self.outcomes.with_smoothed(len(rules.classes))

@@ -84,7 +84,7 @@ def classify_layer(
         tally.summarize(basis, "feature" if layer.has_geometry else "row"),
         paths=(target.path,) if target else (),
         pictures=pictures,
-        copy=LayerCopy(layer, fields, style),
+        classified_layer=LayerCopy(layer, fields, style),
     )
 
 

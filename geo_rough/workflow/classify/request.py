@@ -11,11 +11,9 @@ from ...options import check_options, option
 from ...spelling import option_name
 from ..model.rebind import Rebinding
 from ..option_text import as_bins, words_in
-from ..output.contents import CONTENTS, choose_contents, outputs_help
+from ..output.contents import choose_contents, outputs_help
 from ..shared_options import cell_size_option, grid_option, mask_option
 
-BOUNDS = tuple(name for name, content in CONTENTS.items() if content.by_name and content.applies)
-"""What a model of ordered classes adds."""
 MAX_MAJORITY_CELLS = 51
 
 

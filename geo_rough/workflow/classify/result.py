@@ -63,7 +63,7 @@ class Result:
         The area of each zone, under the same conditions.
     pictures : mapping of str to Picture
         Small pictures of the outputs, which are drawn only for a report or a plot.
-    copy : LayerCopy or None
+    classified_layer : LayerCopy or None
         Where a layer was classified, that layer with the fields and the style that it gains.
 
     Examples
@@ -97,7 +97,7 @@ class Result:
     hectares: dict[str, float] = field(default_factory=dict)
     zone_hectares: dict[str, float] = field(default_factory=dict)
     pictures: Mapping[str, Picture] = field(default_factory=dict)
-    copy: LayerCopy | None = field(default=None, compare=False)
+    classified_layer: LayerCopy | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         total = sum(self.regions.values())

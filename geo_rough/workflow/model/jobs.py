@@ -98,9 +98,9 @@ class Export:
     )
     geometry: Literal["point", "line", "polygon"] = option(
         "polygon",
-        "Geometry",
-        "Of the layer that a style is for.",
-        choices={"point": "Points", "line": "Lines", "polygon": "Polygons"},
+        "Geometry of the style's layer",
+        "The geometry of the layer that a style is for.",
+        choices={"polygon": "Polygons", "line": "Lines", "point": "Points"},
     )
 
     def __post_init__(self) -> None:

@@ -353,9 +353,6 @@ def _result_fields() -> tuple[str, ...]:
 RESULT_FIELDS = _result_fields()
 """The fields that an earlier result may have left in a layer, also as a shapefile cuts them."""
 
-TITLES = {name: content.title for name, content in CONTENTS.items() if content.map_style}
-"""The title of each output that a map can have."""
-
 
 def outputs_help() -> str:
     """Return the help of the `outputs` option, which lists the outputs of any rule set."""

@@ -16,7 +16,8 @@ from ...spatial.rows import Cells, Features
 from ...spatial.surfaces.zonal import at_cells, by_tile
 from .cells import NO_FEATURE, LabelledCells
 
-CLASSES = ("background", "event")
+EVENT = "event"
+CLASSES = ("background", EVENT)
 BACKGROUND = CLASSES.index("background")
 EVENT = CLASSES.index("event")
 _USUAL_CELLS_APART = 3

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from geo_rough.workflow.table.presence import CLASSES
+from geo_rough.workflow.table.presence import EVENT
 from geo_rough.workflow.table.request import Training
 
 from ...forms import attributes, learning, one_step, options, parameters, results, training
@@ -45,5 +45,4 @@ class Susceptibility(Algorithm):
         """Return the work of learning, scoring the events' class and reporting."""
         events = form.features("TRAINING")
         request = training.read_cells(form, events, attributes.Measures(form), presence=True)
-        _, event_class = CLASSES
-        return one_step.plan_map(form, request, score=event_class)
+        return one_step.plan_map(form, request, score=EVENT)

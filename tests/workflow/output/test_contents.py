@@ -95,7 +95,9 @@ def test_empty_fields_have_the_names_and_types_of_real_ones(learning, options):
     frame = pd.DataFrame({"x": np.arange(12) + 0.5, "grade": np.repeat([1, 2, 3], 4)})
     model = gr.fit(frame, "grade", **learning)
     with GeoBackend() as backend:
-        real = classify_layer(backend, model, Classification(frame, **options)).copy.fields
+        real = classify_layer(
+            backend, model, Classification(frame, **options)
+        ).classified_layer.fields
     empty = empty_fields(model, Classification(**options))
     assert list(empty) == list(real)
     for name, column in empty.items():
