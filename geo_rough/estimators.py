@@ -31,7 +31,7 @@ from .core.rough.table import KnowledgeTable
 from .core.rules.rule import RuleSet
 from .core.rules.scales import scale_of
 from .errors import InputError, NoRuleError, warn
-from .workflow.table.field_checks import on_scales
+from .workflow import on_scales
 
 _MAX_WEIGHTED_ROWS = 20_000_000
 """The learner draws from one object for each unit of weight, so their number is limited."""

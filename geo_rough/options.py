@@ -32,7 +32,7 @@ class Option:
     at_least, above, at_most : float, optional
         The limits of a number.
     choices : mapping
-        The title of each value that it can have. QGIS scripts choose by position, so add at the end.
+        The title of each value. QGIS scripts choose by position, so add new ones at the end.
     parse : callable, optional
         Turns what a user may give, such as text, into the field's type.
     check : callable, optional

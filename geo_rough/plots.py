@@ -23,10 +23,7 @@ from .present.legends import Entry, class_entries
 from .present.qml import hex_colour
 from .progress import SILENT
 from .spatial.grid import Bounds, Grid
-from .workflow.assess.result import Assessment
-from .workflow.assess.validate import survey
-from .workflow.classify.request import Classification
-from .workflow.classify.thumbnails import PlacedPicture
+from .workflow import Assessment, Classification, PlacedPicture, survey
 
 _DARK_SHARE = 0.6
 """Above this share, a cell of the confusion matrix is too dark for black text."""

@@ -15,10 +15,7 @@ from geo_rough.options import options_of
 from geo_rough.present.qml import document
 from geo_rough.progress import Progress
 from geo_rough.spelling import Spelling
-from geo_rough.workflow.change import Change
-from geo_rough.workflow.classify.request import Classification
-from geo_rough.workflow.model.rebind import Rebinding
-from geo_rough.workflow.table.request import Training
+from geo_rough.workflow import Change, Classification, Rebinding, Training
 
 from .backend.backend import QgisBackend
 from .backend.files import ProjectLayers

@@ -13,7 +13,7 @@ from qgis.PyQt.QtCore import QCoreApplication, QObject, pyqtSignal, pyqtSlot
 
 from geo_rough.errors import OutputError
 from geo_rough.paths import FileReference
-from geo_rough.workflow.output.holders import Holder
+from geo_rough.workflow import Holder
 
 _WAIT_SECONDS = 10
 

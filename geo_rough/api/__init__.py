@@ -45,12 +45,7 @@ from ..spatial.kinds import (
     Slope,
     Zone,
 )
-from ..workflow.analyze.ordered import OrderedAnalysis
-from ..workflow.analyze.summary import Analysis
-from ..workflow.change import ChangeResult
-from ..workflow.classify.result import Result
-from ..workflow.classify.why import Why
-from ..workflow.pipeline import RecipeResult
+from ..workflow import Analysis, ChangeResult, OrderedAnalysis, RecipeResult, Result, Why
 from .analyze import Reasoner, analyze, approximate, infer
 from .assess import assess, change
 from .classify import classify, mosaic, why

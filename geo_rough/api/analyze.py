@@ -13,15 +13,23 @@ from ..names import counted, listing
 from ..options import request_from
 from ..progress import SILENT, Progress
 from ..spelling import option_name
-from ..workflow.analyze.job import ApproximationMap, analyze_job
-from ..workflow.analyze.maps import GranuleRegions, approximate_layer, write_approximations
-from ..workflow.analyze.ordered import OrderedAnalysis
-from ..workflow.analyze.summary import Analysis, Questions
-from ..workflow.model.jobs import Inference, infer_job
-from ..workflow.table.build import table_of
-from ..workflow.table.cells import SAMPLE
-from ..workflow.table.request import Per, Training
-from ..workflow.table.reuse import reopened
+from ..workflow import (
+    SAMPLE,
+    Analysis,
+    ApproximationMap,
+    GranuleRegions,
+    Inference,
+    OrderedAnalysis,
+    Per,
+    Questions,
+    Training,
+    analyze_job,
+    approximate_layer,
+    infer_job,
+    reopened,
+    table_of,
+    write_approximations,
+)
 from .arguments import Attributes, Criteria, Cuts, FilePath, ModelOrPath, Target, model_in
 from .docstrings import with_shared_parameters
 from .facades import Answer, as_facade

@@ -15,11 +15,8 @@ from ..core.rules.rule import RuleSet
 from ..errors import InputError, NoRuleError
 from ..options import request_from
 from ..spatial.kinds import Attribute, Field
-from ..workflow.model.file import load_model
-from ..workflow.model.model import Model as EngineModel
-from ..workflow.model.rebind import Rebinding
-from ..workflow.model.rule_files import model_of_rules
-from ..workflow.table.request import Training
+from ..workflow import Model as EngineModel
+from ..workflow import Rebinding, Training, load_model, model_of_rules
 from .facades import Model, model_facade
 
 

@@ -11,20 +11,23 @@ from ..options import request_from
 from ..progress import SILENT, Progress
 from ..spatial.backend import Backend
 from ..spelling import option_name
-from ..workflow.assess.against_reference import Reference
-from ..workflow.assess.folds import FOLDS
-from ..workflow.assess.jobs import (
+from ..workflow import (
+    FOLDS,
+    SAMPLE,
+    Change,
+    ChangeResult,
     CrossValidation,
+    Per,
+    Rebinding,
+    Reference,
     ReferenceCheck,
+    Training,
+    Validation,
     assess_job,
+    change_job,
     check_assessment_options,
+    for_validation,
 )
-from ..workflow.assess.validate import Validation
-from ..workflow.change import Change, ChangeResult, change_job
-from ..workflow.model.rebind import Rebinding
-from ..workflow.table.cells import SAMPLE
-from ..workflow.table.request import Per, Training
-from ..workflow.table.reuse import for_validation
 from .arguments import (
     Arguments,
     Attributes,

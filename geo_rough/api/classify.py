@@ -13,12 +13,16 @@ from ..errors import InputError
 from ..options import request_from
 from ..progress import SILENT, Progress
 from ..spelling import option_name
-from ..workflow.classify.job import classify_job
-from ..workflow.classify.mosaic import mosaic_job
-from ..workflow.classify.request import Classification
-from ..workflow.classify.result import Result
-from ..workflow.classify.why import Place, Why, why_job
-from ..workflow.model.rebind import Rebinding
+from ..workflow import (
+    Classification,
+    Place,
+    Rebinding,
+    Result,
+    Why,
+    classify_job,
+    mosaic_job,
+    why_job,
+)
 from .arguments import Arguments, Cuts, FilePath, ModelOrPath, model_in, rebinding_in, references_in
 from .docstrings import with_shared_parameters
 from .frames import is_dask_frame, layer_as_frame, with_results

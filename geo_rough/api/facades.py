@@ -16,9 +16,9 @@ from ..present.analysis_text import answer_data, answer_text
 from ..present.listings import format_rules, rule_rows
 from ..present.pages import assessment_html, rules_html
 from ..present.summaries import printable
-from ..workflow.assess.result import Assessment as EngineAssessment
-from ..workflow.model.file import save_model
-from ..workflow.model.model import Model as EngineModel
+from ..workflow import Assessment as EngineAssessment
+from ..workflow import Model as EngineModel
+from ..workflow import save_model
 
 Facade = TypeVar("Facade")
 

@@ -11,17 +11,23 @@ from ..core.learn.settings import Kinds, Method, Settings
 from ..core.rules.parse import read_sentences
 from ..options import request_from
 from ..progress import SILENT, Progress
-from ..workflow.analyze.summary import granular
-from ..workflow.model.file import load_model
-from ..workflow.model.jobs import Recounting, fit_job, recount_job
-from ..workflow.model.rebind import Rebinding
-from ..workflow.model.rule_files import sentences_in
-from ..workflow.pipeline import RecipeResult, run_job
-from ..workflow.table.cells import SAMPLE
-from ..workflow.table.census import census
-from ..workflow.table.request import Per, Training
-from ..workflow.table.reuse import for_learning
-from ..workflow.table.write import table_job
+from ..workflow import (
+    SAMPLE,
+    Per,
+    Rebinding,
+    RecipeResult,
+    Recounting,
+    Training,
+    census,
+    fit_job,
+    for_learning,
+    granular,
+    load_model,
+    recount_job,
+    run_job,
+    sentences_in,
+    table_job,
+)
 from .arguments import (
     Attributes,
     Criteria,

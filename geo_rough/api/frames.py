@@ -6,7 +6,7 @@ from typing import Any
 from ..core.column import Category, Column, spell
 from ..names import normalize_name
 from ..spatial.backend import Layer
-from ..workflow.output.contents import RESULT_FIELDS
+from ..workflow import RESULT_FIELDS
 
 _CLASS_FIELDS = ("gr_class", "gr_lower", "gr_upper")
 

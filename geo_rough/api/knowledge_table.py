@@ -22,10 +22,14 @@ from ..paths import absolute
 from ..present.pages import table_html
 from ..progress import SILENT, Progress
 from ..spatial.kinds import Field
-from ..workflow.option_text import as_bins
-from ..workflow.table.build import TrainingTable
-from ..workflow.table.reuse import KeptTable, table_of_fields, with_references
-from ..workflow.table.write import write_table
+from ..workflow import (
+    KeptTable,
+    TrainingTable,
+    as_bins,
+    table_of_fields,
+    with_references,
+    write_table,
+)
 from .arguments import Target, targets_in
 from .facades import as_facade
 from .frames import as_categorical, frame_of, is_frame, ordered_dtypes, words_in_order

@@ -7,11 +7,8 @@ from typing import Any
 from ..adapters.backend import GeoBackend
 from ..errors import InputError
 from ..names import listing
-from ..workflow.classify.job import classify_job
-from ..workflow.classify.layer import empty_fields
-from ..workflow.classify.request import Classification
-from ..workflow.classify.tiler import portable
-from ..workflow.model.model import Model as EngineModel
+from ..workflow import Classification, classify_job, empty_fields, portable
+from ..workflow import Model as EngineModel
 from .facades import Model
 from .frames import with_results
 
@@ -47,6 +44,6 @@ def _classify_partition(
     if not len(frame):
         return empty
     with GeoBackend() as backend:
-        copy = classify_job(backend, model, replace(request, layer=frame)).copy
+        copy = classify_job(backend, model, replace(request, layer=frame)).classified_layer
     fields = copy.fields if copy else {}
     return with_results(frame, fields, class_dtype).astype(empty.dtypes.to_dict())

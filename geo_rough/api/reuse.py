@@ -12,12 +12,7 @@ from ..options import options_of, refuse_given
 from ..spatial.backend import Backend
 from ..spatial.kinds import Attribute, Field
 from ..spelling import option_name
-from ..workflow.analyze.summary import Questions
-from ..workflow.model.rebind import Rebinding
-from ..workflow.table.build import TrainingTable
-from ..workflow.table.request import Training
-from ..workflow.table.reuse import KeptTable
-from ..workflow.table.write import table_job
+from ..workflow import KeptTable, Questions, Rebinding, Training, TrainingTable, table_job
 from .arguments import Arguments, attributes_in, training_in
 from .facades import Model
 from .frames import is_dask_frame, is_frame, ordered_dtypes, words_in_order

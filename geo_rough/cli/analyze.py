@@ -10,11 +10,15 @@ from ..errors import note
 from ..names import listing
 from ..present.analysis_text import answer_data, answer_text
 from ..present.summaries import json_text
-from ..workflow.analyze.job import ApproximationMap, analyze_job
-from ..workflow.analyze.summary import Questions
-from ..workflow.model.file import load_model
-from ..workflow.model.jobs import Inference, infer_job
-from ..workflow.option_text import facts_from
+from ..workflow import (
+    ApproximationMap,
+    Inference,
+    Questions,
+    analyze_job,
+    facts_from,
+    infer_job,
+    load_model,
+)
 from . import options
 from .arguments import request_in, training_in
 from .console import job_context

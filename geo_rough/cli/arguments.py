@@ -8,10 +8,7 @@ from ..core.binning.methods import Bins
 from ..errors import InputError
 from ..options import Option, options_of, request_from
 from ..spatial.kinds import Attribute, Distance, Field, Inside, Raster, Zone
-from ..workflow.classify.request import Classification
-from ..workflow.model.rebind import Rebinding
-from ..workflow.option_text import bins_from, number_from
-from ..workflow.table.request import Training
+from ..workflow import Classification, Rebinding, Training, bins_from, number_from
 from .options import flag_of
 
 Typed: TypeAlias = Mapping[str, Any]

@@ -9,15 +9,18 @@ from ..core.learn.settings import Settings
 from ..errors import InputError, note
 from ..names import listing
 from ..present.summaries import json_text
-from ..workflow.assess.against_reference import Reference
-from ..workflow.assess.jobs import (
+from ..workflow import (
+    LEARNER_OPTIONS,
+    NOT_FOR_DRIVERS,
+    Change,
     CrossValidation,
+    Reference,
     ReferenceCheck,
+    Validation,
     assess_job,
+    change_job,
     check_assessment_options,
 )
-from ..workflow.assess.validate import Validation
-from ..workflow.change import LEARNER_OPTIONS, NOT_FOR_DRIVERS, Change, change_job
 from . import options
 from .arguments import Typed, breaks_in, rebinding_in, request_in, training_in
 from .console import job_context

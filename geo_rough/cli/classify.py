@@ -7,10 +7,7 @@ import click
 
 from ..adapters.dask.cluster import cluster
 from ..present.summaries import json_text
-from ..workflow.classify.job import classify_job
-from ..workflow.classify.mosaic import mosaic_job
-from ..workflow.classify.why import Place, why_job
-from ..workflow.model.file import load_model
+from ..workflow import Place, classify_job, load_model, mosaic_job, why_job
 from . import options
 from .arguments import classification_in, rebinding_in, request_in
 from .console import job_context

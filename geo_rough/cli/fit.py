@@ -8,11 +8,17 @@ import click
 from ..core.learn.settings import Settings
 from ..names import counted, listing
 from ..present.summaries import summary_text
-from ..workflow.model.file import load_model
-from ..workflow.model.jobs import Export, Recounting, fit_job, recount_job, rules_job
-from ..workflow.model.rule_files import sentences_in
-from ..workflow.pipeline import run_job
-from ..workflow.table.write import table_job
+from ..workflow import (
+    Export,
+    Recounting,
+    fit_job,
+    load_model,
+    recount_job,
+    rules_job,
+    run_job,
+    sentences_in,
+    table_job,
+)
 from . import options
 from .arguments import rebinding_in, request_in, training_in
 from .console import job_context

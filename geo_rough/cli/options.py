@@ -8,9 +8,7 @@ import click
 from ..core.binning.methods import METHODS
 from ..options import Option, options_of
 from ..spelling import Spelling
-from ..workflow.classify.request import Classification
-from ..workflow.model.rebind import Rebinding
-from ..workflow.table.request import Training
+from ..workflow import Classification, Rebinding, Training
 
 Decorator: TypeAlias = Callable[[Any], Any]
 

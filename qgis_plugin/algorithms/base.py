@@ -17,7 +17,7 @@ from qgis.core import (
 from geo_rough.errors import CancelledError, GeoRoughError, InputError, listening
 from geo_rough.names import listing
 from geo_rough.spelling import spelled_by
-from geo_rough.workflow.output.holders import held_by
+from geo_rough.workflow import held_by
 
 from ..forms.form import Form
 from ..job import DialogWords, Job, Styling, Work

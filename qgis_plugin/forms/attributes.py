@@ -12,8 +12,7 @@ from geo_rough.names import find_name
 from geo_rough.paths import FileReference
 from geo_rough.spatial import kinds
 from geo_rough.spatial.kinds import KINDS, Attribute
-from geo_rough.workflow.model.file import attribute_from
-from geo_rough.workflow.table.field_checks import unused_name
+from geo_rough.workflow import attribute_from, unused_name
 
 from . import parameters
 from .form import Form

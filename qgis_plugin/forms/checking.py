@@ -4,8 +4,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from geo_rough.workflow.assess.result import Assessment
-from geo_rough.workflow.assess.validate import Validation
+from geo_rough.workflow import Assessment, Validation
 
 from ..job import Job
 from . import options, parameters

@@ -12,11 +12,14 @@ from geo_rough.core.column import Column
 from geo_rough.errors import OutputError
 from geo_rough.paths import FileReference
 from geo_rough.spatial.backend import Layer, Shapes
-from geo_rough.workflow.output.checks import check_output, sidecars
-from geo_rough.workflow.output.formats import DRIVERS
-from geo_rough.workflow.output.layers import write_layer
-from geo_rough.workflow.output.rasters import map_target
-from geo_rough.workflow.output.style_files import has_other_layers
+from geo_rough.workflow import (
+    DRIVERS,
+    check_output,
+    has_other_layers,
+    map_target,
+    sidecars,
+    write_layer,
+)
 
 from ..backend.layer_writer import RowWriter
 from ..job import Job

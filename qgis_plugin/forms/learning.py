@@ -5,8 +5,7 @@ from typing import Any
 
 from geo_rough.core.learn.settings import Settings
 from geo_rough.core.rules.format import rules_text
-from geo_rough.workflow.model.model import Model
-from geo_rough.workflow.table.request import Training
+from geo_rough.workflow import Model, Training
 
 from ..job import Job
 from . import options, parameters

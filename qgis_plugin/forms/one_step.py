@@ -3,12 +3,7 @@
 from typing import Any
 
 from geo_rough.core.learn.settings import Settings
-from geo_rough.workflow.assess.validate import Validation
-from geo_rough.workflow.classify.result import Result
-from geo_rough.workflow.model.model import Model
-from geo_rough.workflow.pipeline import learn_and_map
-from geo_rough.workflow.table.build import tabulate
-from geo_rough.workflow.table.request import Training
+from geo_rough.workflow import Model, Result, Training, Validation, learn_and_map, tabulate
 
 from ..job import Job, Work
 from . import checking, learning, options, results, saving

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 from geo_rough.options import Option, options_of
-from geo_rough.workflow.option_text import number_from
+from geo_rough.workflow import number_from
 
 from . import parameters
 from .form import Form

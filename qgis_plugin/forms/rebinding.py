@@ -8,9 +8,7 @@ from geo_rough.errors import InputError
 from geo_rough.names import find_name, listing, normalize_name
 from geo_rough.paths import FileReference, files_in
 from geo_rough.spatial.files.containers import first_layer
-from geo_rough.workflow.model.file import load_model
-from geo_rough.workflow.model.model import Model
-from geo_rough.workflow.model.rebind import Rebinding
+from geo_rough.workflow import Model, Rebinding, load_model
 
 from ..job import Job
 from . import options, parameters

@@ -6,11 +6,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRasterDestination
 
-from geo_rough.workflow.classify.job import classify_job
-from geo_rough.workflow.classify.request import Classification
-from geo_rough.workflow.classify.result import Result
-from geo_rough.workflow.model.model import Model
-from geo_rough.workflow.output.contents import CONTENTS
+from geo_rough.workflow import CONTENTS, Classification, Model, Result, classify_job
 
 from ..job import Job
 from . import options, parameters

@@ -6,8 +6,7 @@ from geo_rough.errors import note
 from geo_rough.names import listing
 from geo_rough.paths import files_in
 from geo_rough.present.listings import columns_of, rule_rows
-from geo_rough.workflow.model.file import save_model
-from geo_rough.workflow.model.model import Model
+from geo_rough.workflow import Model, save_model
 
 from ..job import Job
 from . import parameters

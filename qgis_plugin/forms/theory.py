@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from geo_rough.workflow.analyze.job import ApproximationMap
-from geo_rough.workflow.analyze.maps import GranuleRegions
-from geo_rough.workflow.analyze.summary import Questions
-from geo_rough.workflow.table.build import TrainingTable, tabulate
-from geo_rough.workflow.table.request import Per
+from geo_rough.workflow import (
+    ApproximationMap,
+    GranuleRegions,
+    Per,
+    Questions,
+    TrainingTable,
+    tabulate,
+)
 
 from ..job import Job
 from . import options, training

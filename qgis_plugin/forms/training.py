@@ -8,8 +8,7 @@ from typing import Any
 
 from geo_rough.core.binning.methods import MAX_BINS, METHODS, Bins
 from geo_rough.errors import InputError
-from geo_rough.workflow.option_text import bins_from, number_from
-from geo_rough.workflow.table.request import Per, Training
+from geo_rough.workflow import Per, Training, bins_from, number_from
 
 from . import attributes, options, parameters
 from .attributes import Measures

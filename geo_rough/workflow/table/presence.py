@@ -16,10 +16,10 @@ from ...spatial.rows import Cells, Features
 from ...spatial.surfaces.zonal import at_cells, by_tile
 from .cells import NO_FEATURE, LabelledCells
 
-EVENT = "event"
-CLASSES = ("background", EVENT)
+EVENT_CLASS = "event"
+CLASSES = ("background", EVENT_CLASS)
 BACKGROUND = CLASSES.index("background")
-EVENT = CLASSES.index("event")
+EVENT = CLASSES.index(EVENT_CLASS)
 _USUAL_CELLS_APART = 3
 _MAX_DRAWS = 20_000_000
 

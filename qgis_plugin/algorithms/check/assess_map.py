@@ -3,9 +3,7 @@
 from typing import Any
 
 from geo_rough.errors import InputError
-from geo_rough.workflow.assess.against_reference import Reference
-from geo_rough.workflow.assess.jobs import ReferenceCheck, assess_job
-from geo_rough.workflow.model.rebind import Rebinding
+from geo_rough.workflow import Rebinding, Reference, ReferenceCheck, assess_job
 
 from ...forms import checking, options, parameters, rebinding, training
 from ...forms.form import Form

@@ -3,8 +3,7 @@
 from typing import Any
 
 from geo_rough.core.learn.settings import Settings
-from geo_rough.workflow.assess.jobs import CrossValidation, assess_job
-from geo_rough.workflow.assess.validate import Validation
+from geo_rough.workflow import CrossValidation, Validation, assess_job
 
 from ...forms import checking, learning, options, parameters, training
 from ...forms.form import Form

@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 from geo_rough.errors import InputError
-from geo_rough.workflow.model.jobs import Export, rules_job
-from geo_rough.workflow.output.staging import write_text
+from geo_rough.workflow import Export, rules_job, write_text
 
 from ...forms import options, parameters, rebinding
 from ...forms.destinations import FileDestination

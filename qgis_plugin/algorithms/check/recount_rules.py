@@ -6,8 +6,7 @@ from typing import Any
 from qgis.core import QgsProcessingParameterFile
 
 from geo_rough.paths import FileReference
-from geo_rough.workflow.model.jobs import Recounting, recount_job
-from geo_rough.workflow.model.rule_files import sentences_in
+from geo_rough.workflow import Recounting, recount_job, sentences_in
 
 from ...forms import learning, parameters, rebinding, saving
 from ...forms.form import Form

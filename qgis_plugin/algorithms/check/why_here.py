@@ -4,7 +4,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString, QgsProcessingParameterPoint
 
-from geo_rough.workflow.classify.why import Place, why_job
+from geo_rough.workflow import Place, why_job
 
 from ...backend.layers import crs_text
 from ...forms import options, parameters, rebinding, training

@@ -6,7 +6,7 @@ from typing import Any
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterRasterDestination
 
 from geo_rough.core.learn.settings import Settings
-from geo_rough.workflow.change import Change, change_job
+from geo_rough.workflow import Change, change_job
 
 from ...forms import attributes, learning, options, parameters, saving, training
 from ...forms.destinations import MapDestination

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from geo_rough.workflow.table.presence import EVENT
-from geo_rough.workflow.table.request import Training
+from geo_rough.workflow import EVENT_CLASS, Training
 
 from ...forms import attributes, learning, one_step, options, parameters, results, training
 from ...forms.form import Form
@@ -45,4 +44,4 @@ class Susceptibility(Algorithm):
         """Return the work of learning, scoring the events' class and reporting."""
         events = form.features("TRAINING")
         request = training.read_cells(form, events, attributes.Measures(form), presence=True)
-        return one_step.plan_map(form, request, score=EVENT)
+        return one_step.plan_map(form, request, score=EVENT_CLASS)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from geo_rough.names import listing
-from geo_rough.workflow.table.add_attributes import measure
+from geo_rough.workflow import measure
 
 from ...forms import attributes, parameters
 from ...forms.destinations import LayerDestination

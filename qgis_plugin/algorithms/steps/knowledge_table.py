@@ -3,7 +3,7 @@
 from typing import Any
 
 from geo_rough.names import counted, listing
-from geo_rough.workflow.table.write import rows_to_write, table_job, table_layer
+from geo_rough.workflow import rows_to_write, table_job, table_layer
 
 from ...forms import parameters, training
 from ...forms.destinations import LayerDestination

@@ -3,7 +3,7 @@
 from typing import Any
 
 from geo_rough.core.learn.settings import Settings
-from geo_rough.workflow.model.jobs import fit_job
+from geo_rough.workflow import fit_job
 
 from ...forms import learning, options, saving, training
 from ...forms.form import Form

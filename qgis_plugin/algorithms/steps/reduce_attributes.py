@@ -8,7 +8,7 @@ from qgis.core import QgsProcessingOutputString
 from geo_rough.core.learn.importance import reduce_attributes
 from geo_rough.names import listing
 from geo_rough.present.listings import columns_of
-from geo_rough.workflow.table.write import table_job
+from geo_rough.workflow import table_job
 
 from ...forms import parameters, training
 from ...forms.destinations import LayerDestination

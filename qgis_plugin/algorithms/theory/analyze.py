@@ -6,9 +6,7 @@ from qgis.core import QgsProcessingOutputNumber, QgsProcessingOutputString
 
 from geo_rough.present.analysis_text import analysis_text, ordered_analysis_text, wang_bian_rows
 from geo_rough.present.listings import columns_of
-from geo_rough.workflow.analyze.job import analyze_job
-from geo_rough.workflow.analyze.ordered import OrderedAnalysis
-from geo_rough.workflow.analyze.summary import Analysis, Questions
+from geo_rough.workflow import Analysis, OrderedAnalysis, Questions, analyze_job
 
 from ...forms import learning, options, parameters, training
 from ...forms.destinations import LayerDestination

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from geo_rough.workflow.analyze.maps import approximate_layer
+from geo_rough.workflow import approximate_layer
 
 from ...forms import parameters, theory
 from ...forms.destinations import LayerDestination

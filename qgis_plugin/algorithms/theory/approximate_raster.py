@@ -4,7 +4,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputRasterLayer, QgsProcessingParameterRasterDestination
 
-from geo_rough.workflow.analyze.maps import MEMBERSHIP_TITLE, approximate_grid
+from geo_rough.workflow import MEMBERSHIP_TITLE, approximate_grid
 
 from ...forms import theory
 from ...forms.destinations import MapDestination

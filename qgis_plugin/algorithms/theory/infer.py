@@ -10,8 +10,7 @@ from qgis.core import (
 
 from geo_rough.core.column import spell
 from geo_rough.present.analysis_text import answer_text
-from geo_rough.workflow.model.jobs import Inference, infer_job
-from geo_rough.workflow.option_text import facts_from
+from geo_rough.workflow import Inference, facts_from, infer_job
 
 from ...forms import options, parameters, rebinding
 from ...forms.form import Form
