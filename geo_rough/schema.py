@@ -38,7 +38,8 @@ def build(cls: type[Record], data: object, where: str) -> Record:
 def check_fields(record: Any, where: str) -> None:
     """Check a dataclass built in code, and turn its lists into tuples."""
     for field in dataclasses.fields(record):
-        hint, value = _hints(type(record))[field.name], getattr(record, field.name)  # type: ignore[arg-type]
+        hint = _hints(type(record))[field.name]  # type: ignore[arg-type]
+        value = getattr(record, field.name)
         object.__setattr__(record, field.name, convert(hint, value, f"{field.name!r} of {where}"))
 
 

@@ -24,6 +24,7 @@ class Bars(Progress):
         self._bar: Any = None
 
     def show(self, stage: str, fraction: float) -> None:
+        """Move the stage's bar, which replaces that of the stage before."""
         if stage != self._stage:
             self.close()
             layout = "{desc:<22}{percentage:3.0f}% |{bar}| {elapsed}<{remaining}"
@@ -34,6 +35,7 @@ class Bars(Progress):
         self._bar.update(fraction - self._bar.n)
 
     def close(self) -> None:
+        """Take the bar off the screen."""
         if self._bar is not None:
             self._bar.close()
         self._stage = ""

@@ -33,6 +33,7 @@ class Flags(Spelling):
     """Spells options as the command line has them."""
 
     def option(self, key: str) -> str:
+        """Return an option's flag, or the name of its argument."""
         return "LAYER" if key == "layer" else flag_of(key)
 
 
