@@ -6,7 +6,7 @@ table. To add an output, add its record there.
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -233,13 +233,12 @@ def score_style(title: str, top: float = 1.0) -> MapStyle:
 
 
 def _score_map(basis: Basis) -> MapStyle:
-    assert basis.scored_class is not None
-    return score_style(f"Score of {basis.rules.class_names[basis.scored_class]}")
+    name = basis.rules.class_names[cast(int, basis.scored_class)]
+    return score_style(f"Score of {name}")
 
 
 def _zones_of(basis: Basis) -> Zones:
-    assert basis.zones is not None
-    return basis.zones
+    return cast(Zones, basis.zones)
 
 
 def _zone_entries(zones: Zones) -> list[Entry]:

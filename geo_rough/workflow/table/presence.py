@@ -92,14 +92,14 @@ def with_background(
 
 def _draw(count: int, total: int, tried: Array, are_usable: Callable[[Array], Array]) -> Array:
     """Return up to `count` usable numbers below `total`, drawn in ever larger batches."""
-    random = np.random.RandomState(0)
+    generator = np.random.RandomState(0)
     accepted = np.zeros(0, np.int64)
     batch = 4 * count + 1000
     while len(accepted) < count and len(tried) < min(total, _MAX_DRAWS):
         if batch >= total:
-            drawn = random.permutation(total)
+            drawn = generator.permutation(total)
         else:
-            drawn = random.randint(0, total, batch, np.int64)
+            drawn = generator.randint(0, total, batch, np.int64)
         _, first_draws = np.unique(drawn, return_index=True)
         drawn = drawn[np.sort(first_draws)]
         drawn = drawn[~np.isin(drawn, tried)]

@@ -51,8 +51,8 @@ def ensemble_rules(
             doubt = 1 - (right_votes + _PRIOR_VOTES) / (all_votes + _PRIOR_VOTES * len(weights))
             row_weights = (1 + _EMPHASIS * doubt) * row_weights
         sample = binned.bootstrap_sample(row_weights, total, seed=member)
-        random = np.random.RandomState(member)
-        avoided = [name for name in binned.scales if random.random() < _AVOIDED_SHARE]
+        generator = np.random.RandomState(member)
+        avoided = [name for name in binned.scales if generator.random() < _AVOIDED_SHARE]
         reduct = reduct_of(sample, avoided)
         if not reduct:
             continue

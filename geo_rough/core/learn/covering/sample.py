@@ -85,8 +85,8 @@ class Binned:
     def training_sample(self, weights: Array) -> Sample:
         """Return some of a large table, or several copies of a small one, by the class weights."""
         # RandomState's stream is frozen, so every NumPy gives the same model.
-        random = np.random.RandomState(0)
-        objects = random.permutation(np.repeat(np.arange(len(self.table)), self.table.counts))
+        generator = np.random.RandomState(0)
+        objects = generator.permutation(np.repeat(np.arange(len(self.table)), self.table.counts))
         classes = self.table.outcomes()[objects]
         originals = []
         copies = []
@@ -94,8 +94,8 @@ class Binned:
             own = objects[classes == code]
             originals.append(own[:size])
             copies.append(np.resize(own, max(size - len(own), 0)))
-        true_rows = random.permutation(np.concatenate(originals))
-        copied_rows = random.permutation(np.concatenate(copies))
+        true_rows = generator.permutation(np.concatenate(originals))
+        copied_rows = generator.permutation(np.concatenate(copies))
         return self._sample(np.concatenate([true_rows, copied_rows]), len(true_rows), seed=0)
 
     def _class_sample_sizes(self, weights: Array) -> Array:
@@ -110,8 +110,8 @@ class Binned:
     def bootstrap_sample(self, row_weights: Array, size: int, seed: int) -> Sample:
         """Return rows drawn with replacement, by their weights, and all jittered."""
         chances = row_weights * self.table.counts
-        random = np.random.RandomState(seed)
-        rows = random.choice(len(chances), min(size, _MAX_ROWS), p=chances / chances.sum())
+        generator = np.random.RandomState(seed)
+        rows = generator.choice(len(chances), min(size, _MAX_ROWS), p=chances / chances.sum())
         return self._sample(rows, true_count=0, seed=seed)
 
     def _sample(self, rows: Array, true_count: int, seed: int) -> Sample:
@@ -119,9 +119,9 @@ class Binned:
         for name, scale in self.scales.items():
             if self.jitter and true_count < len(rows) and _can_jitter(scale):
                 # The bins are the seed, so that twin attributes stay twins.
-                random = np.random.RandomState(zlib.crc32(bins[name].tobytes(), seed))
+                generator = np.random.RandomState(zlib.crc32(bins[name].tobytes(), seed))
                 values = self.table.columns[name].take(rows[true_count:]).floats().astype(float)
-                noise = self.jitter * _spread(values) * random.standard_normal(len(values))
+                noise = self.jitter * _spread(values) * generator.standard_normal(len(values))
                 bins[name][true_count:] = scale.bins(Column(values + noise))
         return Sample(rows, bins, true_count)
 
