@@ -208,6 +208,8 @@ class Model(EngineModel):
 
 def rules_facade(rules: RuleSet) -> Rules:
     """Return one of the engine's rule sets as users get it, with rules that print their class."""
+    if isinstance(rules, Rules):
+        return rules
     named = tuple(replace(rule, class_names=rules.legend.titles) for rule in rules)
     return as_facade(Rules, rules, rules=named)
 
