@@ -28,6 +28,9 @@ POINT = 0
 LINE = 1
 POLYGON = 2
 
+QUARTER_CIRCLE = 16
+"""The segments in a quarter circle of a buffer, on which the backends must agree."""
+
 
 class Shapes(Protocol):
     """This is an array of 2D geometries, any of them null. Invalid ones are repaired as needed."""

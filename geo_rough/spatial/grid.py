@@ -18,6 +18,8 @@ Bounds: TypeAlias = tuple[float, ...]
 MAX_CELLS = 20_000_000_000
 TILE = 512, 2048
 """These are the rows and columns that are worked at a time."""
+NO_TRANSFORM = (1, 0, 0, 0, 1, 0)
+"""What GDAL gives a file that has no place."""
 _PROBE_REACH = 32
 _PROBES_A_SIDE = 12
 _WHOLE_GRID_CELLS = 4_000_000

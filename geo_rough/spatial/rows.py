@@ -184,6 +184,12 @@ class Cells:
         return self.centres(window, self.ground.projection(self.crs))
 
 
+def box_centres(boxes: Array) -> Array:
+    """Return the x and y of the middle of each box that `Shapes.bounds` gives."""
+    centres: Array = (boxes[:, :2] + boxes[:, 2:]) / 2
+    return centres
+
+
 def _turned(project: PointMap | None, turn: float) -> PointMap:
     """Return a map that projects points, and then adds `turn` to their longitudes."""
 

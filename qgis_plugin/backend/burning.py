@@ -6,10 +6,11 @@ import numpy as np
 from osgeo import gdal, ogr
 
 from geo_rough.core.arrays import Array
+from geo_rough.spatial.backend import POLYGON
 from geo_rough.spatial.grid import Window
 
 from .gdal_calls import gdal_type, quietly, read_window
-from .wkb import POLYGON_DIMENSION, VERTEX_BYTES, Layout
+from .wkb import VERTEX_BYTES, Layout
 
 _MAX_UNCLIPPED_BYTES = 256 * VERTEX_BYTES
 _CLIP_MARGIN_CELLS = 2
@@ -53,7 +54,7 @@ def burn(wkb: Array, values: Array, window: Window, *, add: bool) -> Array:
         for part, value in zip(parts, values[owners].tolist(), strict=True):
             geometry = ogr.CreateGeometryFromWkb(part)
             is_large = len(part) > _MAX_UNCLIPPED_BYTES
-            if is_large and geometry.GetDimension() == POLYGON_DIMENSION and geometry.IsValid():
+            if is_large and geometry.GetDimension() == POLYGON and geometry.IsValid():
                 # Otherwise a long coastline is walked whole for every row of every tile.
                 geometry = geometry.Intersection(frame)
             feature = ogr.Feature(definition)

@@ -24,12 +24,12 @@ from geo_rough.core.arrays import Array
 from geo_rough.core.column import Column, spell
 from geo_rough.core.spreadsheet import as_text, unguarded
 from geo_rough.progress import Progress
+from geo_rough.spatial.backend import POINT
 from geo_rough.workflow.output.formats import DRIVERS, NOT_IN_XML, driver_options
 from geo_rough.workflow.table.field_checks import unused_name
 
 from .layers import QgisLayer
 from .shapes import QgisShapes, geometry_of
-from .wkb import POINT_DIMENSION
 
 _BATCH = 5_000
 _FIELD_TYPES = {
@@ -79,7 +79,7 @@ def _for_sheet(value: object) -> object:
 
 
 def _are_points(shapes: QgisShapes) -> bool:
-    if (shapes.dimensions() > POINT_DIMENSION).any():
+    if (shapes.dimensions() > POINT).any():
         return False
     vertices, _, _ = shapes.vertices()
     return len(vertices) <= len(shapes)

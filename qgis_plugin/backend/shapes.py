@@ -12,14 +12,13 @@ from qgis.core import Qgis, QgsGeometry
 
 from geo_rough.core.arrays import Array, best_of, run_starts
 from geo_rough.progress import Progress
-from geo_rough.spatial.backend import PointMap, Predicate
+from geo_rough.spatial.backend import NO_SHAPE, POLYGON, QUARTER_CIRCLE, PointMap, Predicate
 from geo_rough.spatial.grid import Window
 
 from .boxes import ROUNDING_SLACK, BoxTree
 from .burning import burn
-from .wkb import NULL_DIMENSION, POLYGON_DIMENSION, Layout, is_collection, objects
+from .wkb import Layout, is_collection, objects
 
-_QUARTER_CIRCLE = 16
 _QUERIES_AT_ONCE = 10_000
 _VERTICES_AT_ONCE = 50_000
 _NO_SHAPE = -1
@@ -79,7 +78,7 @@ def _covers(engine: Any, geometry: Any) -> bool:
     # Only `contains` is prepared. It differs for what lies wholly on the boundary.
     if engine.contains(geometry):
         return True
-    has_no_area = geometry.dimension() < POLYGON_DIMENSION
+    has_no_area = geometry.dimension() < POLYGON
     return bool(has_no_area and engine.relatePattern(geometry, _NOTHING_OUTSIDE))
 
 
@@ -147,7 +146,7 @@ class QgisShapes:
 
     def finite(self) -> QgisShapes:
         """Return the shapes, with null for each that has a vertex at no place."""
-        whole = np.isfinite(self.bounds()).all(axis=1) | (self.dimensions() == NULL_DIMENSION)
+        whole = np.isfinite(self.bounds()).all(axis=1) | (self.dimensions() == NO_SHAPE)
         return self if whole.all() else self.mapped(lambda x, y: (x, y))
 
     @functools.cached_property
@@ -194,7 +193,7 @@ class QgisShapes:
 
     def buffered(self, distance: float) -> QgisShapes:
         """Return the shapes grown by a distance."""
-        return self._results(lambda shape: shape.buffer(distance, _QUARTER_CIRCLE), self._valid())
+        return self._results(lambda shape: shape.buffer(distance, QUARTER_CIRCLE), self._valid())
 
     def _prepared(self, test: Test, prepared: Array, others: Array) -> Array:
         """Return a test of each pair. Each distinct geometry of `prepared` is made ready once."""

@@ -10,10 +10,7 @@ from struct import Struct
 import numpy as np
 
 from geo_rough.core.arrays import Array, ranges
-
-NULL_DIMENSION = -1
-POINT_DIMENSION = 0
-POLYGON_DIMENSION = 2
+from geo_rough.spatial.backend import NO_SHAPE
 
 _POINT = 1
 _LINE = 2
@@ -70,7 +67,7 @@ class Layout:
         self._path_starts, self._path_sizes = np.array(paths, np.int64).reshape(-1, 2).T
         self._part_dimensions = kinds - _POINT
         self._part_owners = np.searchsorted(self._ends, self._part_starts, "right")
-        self.dimensions = np.full(len(blobs), NULL_DIMENSION)
+        self.dimensions = np.full(len(blobs), NO_SHAPE)
         np.maximum.at(self.dimensions, self._part_owners, self._part_dimensions)
 
     def _vertex_offsets(self) -> Array:

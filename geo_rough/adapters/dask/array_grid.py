@@ -6,14 +6,12 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...errors import InputError
-from ...spatial.grid import Grid
+from ...spatial.grid import NO_TRANSFORM, Grid
 from .. import projections
 
 _DEGREE_AXES = (("lat", "lon"), ("latitude", "longitude"))
 AXES = (("y", "x"), *_DEGREE_AXES)
 """The names that the dimensions of rows and of columns go by."""
-_NO_TRANSFORM = (1, 0, 0, 0, 1, 0)
-"""What GDAL gives a file that has no place."""
 _ROUNDING_CELLS = 1e-6
 _MAX_MISFIT_CELLS = 0.5
 
@@ -33,7 +31,7 @@ def grid_of(layer: Any, crs: str | None = None) -> Grid:
     height, width = layer.shape
     transform = _transform(layer)
     if transform is None:
-        return Grid(width, height, _NO_TRANSFORM)
+        return Grid(width, height, NO_TRANSFORM)
     crs = crs or _own_crs(layer)
     return Grid(width, height, transform, projections.full_text(str(crs)) if crs else None)
 

@@ -7,9 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...core.column import Column, spell
-
-_MISSING_CODE = -1
+from ...core.column import NO_CATEGORY, Column, spell
 
 
 def to_column(array: Any) -> Column:
@@ -18,7 +16,7 @@ def to_column(array: Any) -> Column:
         array = array.combine_chunks()
     if pa.types.is_dictionary(array.type):
         categories = to_column(array.dictionary).as_categories()
-        codes = array.indices.cast(pa.int64()).fill_null(_MISSING_CODE)
+        codes = array.indices.cast(pa.int64()).fill_null(NO_CATEGORY)
         return categories.lookup(codes.to_numpy())
     is_half_float = array.type == pa.float16()
     if is_half_float or pa.types.is_decimal(array.type) or pa.types.is_null(array.type):
@@ -37,7 +35,7 @@ def to_column(array: Any) -> Column:
         value if isinstance(value, str | bool) else str(value)
         for value in encoded.dictionary.to_pylist()
     ]
-    return Column.coded(encoded.indices.fill_null(_MISSING_CODE).to_numpy(), values)
+    return Column.coded(encoded.indices.fill_null(NO_CATEGORY).to_numpy(), values)
 
 
 def _interval_text(ends: dict[str, Any] | None, closed: str) -> str | None:

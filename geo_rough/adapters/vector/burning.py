@@ -8,11 +8,9 @@ import numpy as np
 import shapely
 
 from ...core.arrays import Array
+from ...spatial.backend import LINE, POINT, POLYGON
 from ...spatial.grid import Window
 
-POINT_DIMENSION = 0
-LINE_DIMENSION = 1
-POLYGON_DIMENSION = 2
 _MAX_UNCLIPPED_VERTICES = 256
 _CLIP_MARGIN_CELLS = 2
 
@@ -58,9 +56,9 @@ def _mappings(parts: Array) -> Iterator[dict[str, Any]]:
         parts, spans, dimensions, hole_counts, strict=True
     ):
         path = points[start:end].tolist()
-        if dimension == POINT_DIMENSION:
+        if dimension == POINT:
             yield {"type": "Point", "coordinates": path[0]}
-        elif dimension == LINE_DIMENSION:
+        elif dimension == LINE:
             yield {"type": "LineString", "coordinates": path}
         elif not holes:
             yield {"type": "Polygon", "coordinates": [path]}
@@ -90,7 +88,7 @@ def burn(geometries: Array, values: Array, window: Window, *, add: bool) -> Arra
     from ..raster.datasets import WARNING_FILTERS
 
     parts, owners = main_parts(geometries)
-    is_polygon = shapely.get_dimensions(parts) == POLYGON_DIMENSION
+    is_polygon = shapely.get_dimensions(parts) == POLYGON
     large = is_polygon & (shapely.get_num_coordinates(parts) > _MAX_UNCLIPPED_VERTICES)
     if large.any():
         # Otherwise a long coastline would be handed over whole for every tile.

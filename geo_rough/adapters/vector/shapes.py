@@ -11,14 +11,13 @@ import numpy as np
 import shapely
 
 from ...core.arrays import Array, ranges, run_starts, split_by
-from ...spatial.backend import PointMap, Predicate
+from ...spatial.backend import POLYGON, QUARTER_CIRCLE, PointMap, Predicate
 from ...spatial.grid import Window
 from ...threads import core_count, map_threads
-from .burning import POLYGON_DIMENSION, burn, main_parts, single_parts
+from .burning import burn, main_parts, single_parts
 
 Part = TypeVar("Part")
 
-_QUARTER_CIRCLE = 16
 _PIECE_EDGES = 6
 _RUNS_PER_CORE = 4
 _MIN_RUN = 500
@@ -126,7 +125,7 @@ class GeosShapes:
     def vertices(self) -> tuple[Array, Array, Array]:
         """Return every vertex's (x, y), its path (a point, line or ring), and its shape."""
         paths, owners = single_parts(self.geometries)
-        polygons = shapely.get_dimensions(paths) == POLYGON_DIMENSION
+        polygons = shapely.get_dimensions(paths) == POLYGON
         if polygons.any():
             rings, ring_parts = shapely.get_rings(paths[polygons], return_index=True)
             paths = np.append(paths[~polygons], rings)
@@ -158,7 +157,7 @@ class GeosShapes:
         valid = self._repaired()
 
         def work(run: slice) -> Array:
-            return np.asarray(shapely.buffer(valid[run], distance, quad_segs=_QUARTER_CIRCLE))
+            return np.asarray(shapely.buffer(valid[run], distance, quad_segs=QUARTER_CIRCLE))
 
         return GeosShapes._valid(np.concatenate(_in_runs(work, len(self))))
 
@@ -202,7 +201,7 @@ class GeosShapes:
         _in_runs(work, len(self))
         # A shape inside a polygon that was cut up meets none of its pieces.
         is_cut = np.bincount(owners, minlength=len(others)) > 1
-        cut = np.flatnonzero(is_cut & (others.dimensions() == POLYGON_DIMENSION))
+        cut = np.flatnonzero(is_cut & (others.dimensions() == POLYGON))
         if len(cut):
             rows, polygons = self.pairs(others.take(cut))
             # A position past the last loses to any polygon in the minimum.

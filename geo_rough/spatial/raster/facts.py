@@ -10,10 +10,9 @@ from ...core.column import number_in
 from ...errors import InputError
 from ...names import find_name
 from ...paths import FileReference
-from ..grid import Grid
+from ..grid import NO_TRANSFORM, Grid
 from .datasets import Dataset, Layout, StoredBand
 
-_NO_TRANSFORM = (1, 0, 0, 0, 1, 0)
 _WORST_MISFIT_CELLS = 0.5
 _CELL_SIZE_DIGITS = 8
 _WARP_IT = "warp it to a grid first, with gdalwarp or Warp (Reproject) in QGIS"
@@ -50,7 +49,7 @@ class Overrides:
 def grid_of(dataset: Dataset, layout: Layout, overrides: Overrides, name: str) -> Grid:
     """Return where a raster lies, by its transform or else by its control points."""
     grid = layout.grid
-    if grid.transform == _NO_TRANSFORM:
+    if grid.transform == NO_TRANSFORM:
         if layout.control_points:
             grid = replace(grid, transform=_fitted(layout, name), crs=layout.control_crs)
         elif dataset.tags("RPC") or dataset.tags("GEOLOCATION"):

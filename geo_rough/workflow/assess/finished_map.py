@@ -12,7 +12,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.classes import Classes
 from ...core.column import Category, Column
-from ...core.predict.first_match import REGION_NAMES
+from ...core.predict.first_match import NO_CLASS, REGION_NAMES
 from ...core.rules.rule import CategoryScale, OneOf, Rule, RuleSet
 from ...errors import InputError, silenced
 from ...names import find_name
@@ -28,7 +28,7 @@ from ..output.marks import content_of
 from ..output.rasters import map_paths
 from ..table.cells import LabelRaster
 from ..table.labels import class_names
-from .predictions import NO_CLASS, NO_REGION, Predictions
+from .predictions import NO_REGION, Predictions
 from .validate import survey
 
 # The attributes that read a map. It need not have the last two.

@@ -10,7 +10,7 @@ from ...core.column import Column
 from ...core.learn.induce import induce
 from ...core.learn.settings import Settings
 from ...core.predict.classifier import Classifier
-from ...core.predict.first_match import UNCLASSIFIED
+from ...core.predict.first_match import NO_CLASS, UNCLASSIFIED
 from ...core.predict.score import NO_SCORE
 from ...core.rules.rule import RuleSet
 from ...errors import NoRuleError, silenced
@@ -21,8 +21,6 @@ from ..table.field_checks import on_scales
 from .folds import Folds
 from .leakage import Hiding
 
-NO_CLASS = -1
-"""The class of a row that is unclassified."""
 NO_REGION = -1
 """The region of a row on a map that has no regions."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.classes import UNCLASSIFIED_NAME, Classes
 from ...core.metrics import Confusion, area_adjusted, auc, roc_curve
-from ...core.predict.first_match import REGION_NAMES, REGIONS
+from ...core.predict.first_match import NO_CLASS, REGION_NAMES, REGIONS
 from ...errors import warn
 from ...names import listing
 from ...present.assessment_text import assessment_text
@@ -18,7 +18,7 @@ from ...present.qml import CERTAINTY_STEPS
 from ...present.summaries import printable, without_nan
 from ..classify.result import Result
 from ..output.zones import Zones
-from .predictions import NO_CLASS, NO_REGION, Predictions
+from .predictions import NO_REGION, Predictions
 
 Records: TypeAlias = list[dict[str, Any]]
 

@@ -11,7 +11,7 @@ from ...present.legends import on_ramp
 from ...present.pictures import Picture
 from ...spatial.backend import Shapes
 from ...spatial.grid import Bounds, Grid, Window
-from ...spatial.rows import Cells, Features
+from ...spatial.rows import Cells, Features, box_centres
 from ..output.contents import MapStyle
 from .result import Decisions
 
@@ -164,7 +164,7 @@ def _shown_features(shapes: Shapes, grid: Grid) -> Array:
 
     # A dot for each, so that points and features smaller than a pixel show too.
     shown = np.full(grid.window.shape, _NO_FEATURE)
-    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    centres = box_centres(boxes)
     cols, lines = np.array(grid.to_cells(centres[:, 0], centres[:, 1])).astype(int)
     has_dot = is_small | (len(rows) > _MAX_DRAWN)
     radius = _point_radius(len(rows))

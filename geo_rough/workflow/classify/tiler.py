@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.arrays import Array, look_up
+from ...core.predict.first_match import NO_CLASS
 from ...errors import InputError
 from ...paths import absolute
 from ...spatial.backend import Backend
@@ -23,8 +24,6 @@ from .drift import DriftMonitor
 from .request import Classification
 from .result import Decisions
 from .tally import Tally
-
-_NO_CLASS = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +127,7 @@ class Tiler:
     def _smoothed(self, outcome: Array, size: int) -> Array:
         """Return the outcomes after a majority filter. A cell whose class stays keeps its own."""
         applier = self._applier
-        class_of_outcome = np.append(applier.outcomes.classes, _NO_CLASS).astype(np.int16)
+        class_of_outcome = np.append(applier.outcomes.classes, NO_CLASS).astype(np.int16)
         classes = look_up(class_of_outcome, outcome)
         commonest = majority(classes, len(applier.rules.classes), size)
         return np.where(commonest == classes, outcome, commonest + np.int32(applier.first_smoothed))

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 from ...core.arrays import Array
 from ...core.classes import UNCLASSIFIED_NAME
 from ...core.column import Category, Column
-from ...core.predict.first_match import REGION_NAMES, REGIONS, Outcomes
+from ...core.predict.first_match import NO_RULE, REGION_NAMES, REGIONS, Outcomes
 from ...core.rules.format import rule_text
 from ...core.rules.rule import RuleSet
 from ...errors import InputError
@@ -29,7 +29,6 @@ MEMBERSHIP_FIELD = "gr_member"
 """The field of rough membership, which a map of approximations has and no classification."""
 
 _SHAPEFILE_NAME_LENGTH = 10
-_NO_RULE = 0
 _NO_VALUE_COLOUR = (200, 200, 200)
 _UNCLASSIFIED = Entry(UNCLASSIFIED_NAME, legends.UNCLASSIFIED_COLOUR)
 _CONFLICTS = {0: Entry("no conflict", (235, 235, 235)), 1: Entry("rules conflict", (202, 50, 50))}
@@ -194,12 +193,12 @@ def _certainty_legend(basis: Basis, name: str) -> list[Branch]:
 
 def _rule_column(basis: Basis) -> Column:
     ids = basis.outcomes.rule
-    return Column(ids.astype(np.int32), gaps=ids == _NO_RULE)
+    return Column(ids.astype(np.int32), gaps=ids == NO_RULE)
 
 
 def _rule_map(basis: Basis) -> MapStyle:
     rules = basis.rules
-    legend = {_NO_RULE: _UNCLASSIFIED}
+    legend = {NO_RULE: _UNCLASSIFIED}
     for rule, colour in zip(rules, legends.rule_colours(rules), strict=True):
         legend[rule.id] = Entry(rule_text(rule, rules), colour)
     dtype = np.uint16 if max(legend) < np.iinfo(np.uint16).max else np.int32

@@ -22,7 +22,7 @@ from ...spatial.filters import field_of
 from ...spatial.kinds import Attribute, Band, Field
 from ...spatial.kinds.base import RasterAttribute
 from ...spatial.masks import Mask
-from ...spatial.rows import Cells, Features, misses
+from ...spatial.rows import Cells, Features, box_centres, misses
 from ...spatial.sources import as_layer
 from .cells import LabelledCells, LabelRaster, under_features
 from .field_checks import as_quantities, check_stray_text, warn_about_columns
@@ -254,8 +254,7 @@ class Tabulation:
         table = _knowledge_table(self._plan, columns, labels.take(features.rows), features.rows)
         if not layer.has_geometry:
             return table
-        boxes = features.shapes.bounds()
-        centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+        centres = box_centres(features.shapes.bounds())
         return replace(table, locations=centres, crs=features.crs)
 
     def _table_of_cells(

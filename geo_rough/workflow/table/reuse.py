@@ -17,7 +17,7 @@ from ...names import find_name, listing
 from ...spatial.backend import Backend, Layer
 from ...spatial.filters import field_of
 from ...spatial.kinds import Attribute, Field
-from ...spatial.rows import Cells, Features
+from ...spatial.rows import Cells, Features, box_centres
 from ...spatial.sources import Sources, as_layer
 from .build import TrainingTable
 from .labels import read_labels
@@ -65,7 +65,7 @@ def table_of_fields(
     table = KnowledgeTable(columns, decision, row_counts, plan.target, ids=np.arange(len(layer)))
     if layer.has_geometry:
         boxes = Features(backend, layer).shapes.bounds()
-        table = replace(table, locations=(boxes[:, :2] + boxes[:, 2:]) / 2, crs=layer.crs)
+        table = replace(table, locations=box_centres(boxes), crs=layer.crs)
 
     dropped = {}
     if decision is not None and decision.missing.any():
