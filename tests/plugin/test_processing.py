@@ -4,7 +4,6 @@ import configparser
 import ctypes
 import gc
 import json
-import os
 import re
 import sys
 from pathlib import Path
@@ -44,12 +43,25 @@ class CancellingLog(Log):
             self.cancel()
 
 
-def resident_megabytes():
-    """Return the memory that this process uses, on Linux."""
-    # The allocator keeps a varying amount of freed memory, which is no leak.
-    ctypes.CDLL("libc.so.6").malloc_trim(0)
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+class MallocInfo(ctypes.Structure):
+    """The counts that glibc's mallinfo2 returns, in its order."""
+
+    _fields_ = [
+        (name, ctypes.c_size_t)
+        for name in (
+            *("arena", "ordblks", "smblks", "hblks", "hblkhd"),
+            *("usmblks", "fsmblks", "uordblks", "fordblks", "keepcost"),
+        )
+    ]
+
+
+def allocated_megabytes():
+    """Return the memory that this process has taken and not freed, on Linux."""
+    # Resident memory would also count what each thread's arena keeps after a free.
+    mallinfo = ctypes.CDLL("libc.so.6").mallinfo2
+    mallinfo.restype = MallocInfo
+    counts = mallinfo()
+    return (counts.uordblks + counts.hblkhd) / 1e6
 
 
 def live_layer_objects():
@@ -78,10 +90,9 @@ class Processing(Case):
             assert bool(results) == bool(list(folder.iterdir())) == (stage is None), (run, stage)
             gc.collect()
             held.append(live_layer_objects())
-            memory.append(resident_megabytes() if sys.platform == "linux" else 0)
+            memory.append(allocated_megabytes() if sys.platform == "linux" else 0)
         assert max(held[10:]) <= held[0]
-        # Memory wanders with the kind of run, so the start must hold every kind.
-        assert max(memory[-5:]) - max(memory[:10]) < 15, memory
+        assert max(memory[-5:]) - max(memory[5:10]) < 8, memory
 
     def test_in_a_model_of_the_designer(self):
         fixed = QgsProcessingModelChildParameterSource.fromStaticValue
