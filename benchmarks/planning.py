@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 import geo_rough as gr
 from geo_rough.adapters.backend import GeoBackend
-from geo_rough.workflow.assess.folds import make_folds
+from geo_rough.workflow.folds.groups import make_folds
 
 from .harness import heading, process, row, timed
 

@@ -1,6 +1,7 @@
 """scikit-learn estimators. They take DataFrames with categorical columns and missing values."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
@@ -21,7 +22,8 @@ from .api.facades import Rules, rules_facade
 from .core.arrays import Array
 from .core.binning.methods import Bins, resolve
 from .core.column import Category, Column
-from .core.learn.importance import reduce_attributes
+from .core.learn.binned import Task
+from .core.learn.importance import weigh_attributes
 from .core.learn.induce import induce
 from .core.learn.settings import Settings
 from .core.predict.classifier import Classifier
@@ -104,21 +106,27 @@ class RuleClassifier(ClassifierMixin, _OnTables):
         The admissible error, from 0 up to 0.5. A rule that is right at least 1 - β of the time
         counts as certain. By default it is 0.05, and 0 for the textbook methods.
     min_support : int, optional
-        The fewest rows for a rule. By default it grows with the table.
-    method : {"covering", "wang_bian", "lem2", "granules"}, default "covering"
-        How rules are found. All but the first are for reproducing a study.
+        The fewest rows that a rule must be right about.
+    method : {"weighted", "covering", "wang_bian", "lem2", "granules"}, default "weighted"
+        How rules are found. Weighted rules vote, and in a covering list one rule decides. The
+        others are for reproducing a study.
     rules : {"both", "certain", "possible"}, default "both"
-        Which rules to keep. Only LEM2 has possible rules apart.
+        Which rules to keep.
     max_rules : int, optional
         The most rules to keep.
     balance : bool, default False
         Whether every class weighs the same, however rare.
     ensemble : bool, default False
-        Whether to learn many rule sets that vote. That is more accurate, and harder to read.
+        Whether to learn thousands of rules. That is more accurate, but too many to read.
     gain, cost : str or sequence of str, optional
         Columns of which more is better, and worse. For categories add their order, as in
         ``"soil=poor,fair,good"``. With any, the classes are ordered: as in `y` if that is an
         ordered pandas categorical, and otherwise as they sort.
+    tolerance : float, optional
+        The held-out quality that the reduct may give up for fewer columns. By default it is
+        0.01. The textbook methods go by the dependency γ, and give up none by default.
+    seed : int, default 0
+        Another seed draws other folds and samples, and so gives another model.
     weights : mapping of str to float, optional
         Prior weights of columns, 1 by default. A heavier column is preferred in the reduct.
 
@@ -127,13 +135,13 @@ class RuleClassifier(ClassifierMixin, _OnTables):
     rules_ : geo_rough.Rules or None
         The rules, which `geo_rough.classify` can apply. It is None if no rule could be learned.
     reduct_ : list of str
-        The columns that the rules were learned on.
+        The columns that are kept.
     classes_ : numpy.ndarray of shape (n_classes,)
         The labels of the classes, sorted.
     class_prior_ : numpy.ndarray of shape (n_classes,)
         Each class's share of the training rows, by their weights.
     feature_importances_ : numpy.ndarray of shape (n_features,)
-        Each column's share of the rules' support. A rule's support, times its votes, is divided
+        Each column's share of the rules' support. A rule's support, times its weight, is divided
         equally among the columns that it tests. A column that no rule tests has 0. They add up
         to 1, unless there is no rule.
     n_features_in_ : int
@@ -160,13 +168,15 @@ class RuleClassifier(ClassifierMixin, _OnTables):
         *,
         beta: float | None = None,
         min_support: int | None = None,
-        method: str = "covering",
+        method: str = "weighted",
         rules: str = "both",
         max_rules: int | None = None,
         balance: bool = False,
         ensemble: bool = False,
         gain: str | Sequence[str] = (),
         cost: str | Sequence[str] = (),
+        tolerance: float | None = None,
+        seed: int = 0,
         weights: Mapping[str, float] | None = None,
     ) -> None:
         self.beta = beta
@@ -178,6 +188,8 @@ class RuleClassifier(ClassifierMixin, _OnTables):
         self.ensemble = ensemble
         self.gain = gain
         self.cost = cost
+        self.tolerance = tolerance
+        self.seed = seed
         self.weights = weights
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -226,13 +238,14 @@ class RuleClassifier(ClassifierMixin, _OnTables):
         self.rules_: Rules | None = None
         table = KnowledgeTable(columns, decision, counts)
         try:
-            self.reduct_, rules = induce(table, settings, weights=self.weights)
+            learned = induce(table, Task(settings, priors=self.weights or {}))
         except NoRuleError as error:
             warn(f"{error}. Every row gets the commonest class")
             self.feature_importances_ = np.zeros(len(columns))
         else:
-            self.rules_ = rules_facade(replace(rules, names=names))
-            self.feature_importances_ = _shares_of_support(rules, list(columns))
+            self.reduct_ = learned.reduct
+            self.rules_ = rules_facade(replace(learned.rules, names=names))
+            self.feature_importances_ = _shares_of_support(learned.rules, list(columns))
         return self
 
     def predict(self, X: Any) -> Array:
@@ -259,11 +272,11 @@ class RuleClassifier(ClassifierMixin, _OnTables):
     def predict_proba(self, X: Any) -> Array:
         """Return the probability of each class, for each row.
 
-        These are the scores that `geo_rough.classify` gives: a class's share among the rules
-        nearby, or in an ensemble among the votes. Near the edge of a rule, other classes may
-        score above the predicted one. They are then levelled with it, and it is put just ahead,
-        so that the largest probability is always that of `predict`. A row that the rules leave
-        unclassified gets `class_prior_`.
+        These are the scores that `geo_rough.classify` gives: a class's share of the vote, or
+        where there is none, its share among the rules nearby. Classes that score at least as high
+        as the predicted one are levelled with it, and it is put just ahead, so that the largest
+        probability is always that of `predict`. A row that the rules leave unclassified gets
+        `class_prior_`.
 
         Parameters
         ----------
@@ -319,11 +332,13 @@ class RuleClassifier(ClassifierMixin, _OnTables):
 class ReductSelector(SelectorMixin, _OnTables):
     """A feature selector that keeps the columns of a reduct.
 
-    A reduct tells the classes apart as well as all the columns do. This is the one that
-    `RuleClassifier` would learn on by default.
+    A reduct tells the classes apart about as well as all the columns do. This is the one that
+    `RuleClassifier` has by default.
 
     Parameters
     ----------
+    tolerance : float, optional
+        The held-out quality that the reduct may give up for fewer columns, by default 0.01.
     weights : mapping of str to float, optional
         Prior weights of columns, 1 by default. A heavier column is preferred.
 
@@ -350,7 +365,10 @@ class ReductSelector(SelectorMixin, _OnTables):
     [1.0, 0.0]
     """
 
-    def __init__(self, *, weights: Mapping[str, float] | None = None) -> None:
+    def __init__(
+        self, *, tolerance: float | None = None, weights: Mapping[str, float] | None = None
+    ) -> None:
+        self.tolerance = tolerance
         self.weights = weights
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -369,7 +387,11 @@ class ReductSelector(SelectorMixin, _OnTables):
             This estimator, fitted.
         """
         table = self._table(X, y)
-        reduction = reduce_attributes(table, bins={}, weights=self.weights or {})
+        task = Task(Settings(tolerance=self.tolerance), priors=self.weights or {})
+        reduct = []
+        with suppress(NoRuleError):
+            reduct = induce(table, task).reduct
+        reduction = weigh_attributes(table, reduct, None, task)
         significance = {worth.attribute: worth.significance for worth in reduction.worth}
         self.support_ = np.isin(table.attributes, reduction.reduct)
         self.significance_ = np.array([significance[name] for name in table.attributes])
@@ -543,11 +565,13 @@ def _as_categories(labels: Array) -> tuple[tuple[Category, ...], tuple[str, ...]
 
 
 def _shares_of_support(rules: RuleSet, attributes: list[str]) -> Array:
-    """Return each attribute's share of the support of the rules."""
+    """Return each attribute's share of the rules' support, times their weight."""
     support = dict.fromkeys(attributes, 0.0)
     for rule in rules:
         for condition in rule.conditions:
-            support[condition.attribute] += rule.votes * rule.support / len(rule.conditions)
+            names = rules.scales[condition.attribute].pair or (condition.attribute,)
+            for name in names:
+                support[name] += rule.hundredths * rule.support / len(rule.conditions) / len(names)
     shares = np.array(list(support.values()))
     return np.asarray(shares / (shares.sum() or 1))
 

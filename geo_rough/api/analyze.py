@@ -45,6 +45,7 @@ def analyze(
     attributes: Attributes = (),
     *,
     beta: float = 0.0,
+    tolerance: float = 0.0,
     all_reducts: bool = False,
     best: Literal["size", "cost", "combinations", "weight"] | None = None,
     costs: Mapping[str, float] | None = None,

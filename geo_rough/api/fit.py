@@ -167,12 +167,14 @@ def fit(
     max_rules: int | None = None,
     balance: bool = False,
     ensemble: bool = False,
-    method: Method = "covering",
+    method: Method = "weighted",
     rules: Kinds = "both",
     gain: Criteria = (),
     cost: Criteria = (),
     beta: float | None = None,
     min_support: int | None = None,
+    tolerance: float | None = None,
+    seed: int = 0,
     names: str | None = None,
     exclude: Sequence[str] = (),
     categorical: Sequence[str] = (),
@@ -255,7 +257,8 @@ def recount(
     model : Model or path
         The model whose attributes and classes the rules use.
     rules : str or path
-        The rules, one to a line, or a text file of them. They are tried in the order written.
+        The rules, one to a line, or a text file of them. If any has a weight or overrides,
+        they vote, and their weights are fitted again. Otherwise they are tried from the top.
     training : path, DataFrame, GeoDataFrame or open raster, optional
         The labelled data to count on. By default it is the model's own.
     target : str or sequence of str, optional

@@ -87,7 +87,7 @@ def recount(
 @options.declared(Export)
 @options.output("FILE", "Write them in UTF-8, which a shell's > may not.", required=False)
 def rules(model: Path, output: str | None, **typed: Any) -> None:
-    """Print a model's rules, best first."""
+    """Print a model's rules."""
     with job_context(model) as (backend, _):
         text = rules_job(backend, load_model(model), request_in(Export, typed), output)
     if output is None:

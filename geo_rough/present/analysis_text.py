@@ -55,6 +55,7 @@ def analysis_text(analysis: Mapping[str, Any], max_reducts: int | None = None) -
     lines = {
         "Table": f"{rows} in {granules}",
         "β": f"{analysis['beta']:g}",
+        "Tolerance": f"{analysis['tolerance']:g}" if analysis["tolerance"] else "",
         "Positive": counted(analysis["positive_region"], "row"),
         "Dependency": cell_text(analysis["dependency"]),
         "Accuracy": cell_text(analysis["accuracy"]),
@@ -63,7 +64,7 @@ def analysis_text(analysis: Mapping[str, Any], max_reducts: int | None = None) -
         "Best reduct": "" if best_reduct is None else set_text(best_reduct),
     }
     if not analysis["classes"]:
-        lines = {title: lines[title] for title in ("Table", "Core", "Best reduct")}
+        lines = {title: lines[title] for title in ("Table", "Tolerance", "Core", "Best reduct")}
     attributes = [row | {"cuts": row["cuts"] or ""} for row in analysis["attributes"]]
     return paragraphs(
         summary_text(lines),

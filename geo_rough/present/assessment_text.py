@@ -9,7 +9,6 @@ from ..core.predict.explain import Explanation
 from ..core.rules.format import condition_texts
 from ..core.rules.rule import NumericScale, RuleSet
 from ..core.rules.words import cf_text
-from ..names import listing
 from .listings import rule_row_with_text
 from .summaries import (
     aligned,
@@ -92,15 +91,15 @@ def explanation_data(explanation: Explanation, rules: RuleSet) -> dict[str, Any]
     return data
 
 
-def _votes_by_class(explanation: Explanation, rules: RuleSet) -> dict[str, int]:
-    """Return the votes of the rules that match in full, the most first."""
+def _votes_by_class(explanation: Explanation, rules: RuleSet) -> dict[str, float]:
+    """Return each class's sum over the rules that match in full, the greatest first."""
     voters = list(explanation.others)
     if explanation.rule is not None and not explanation.unmet:
         voters.append(explanation.rule)
-    votes: Counter[str] = Counter()
-    for rule in voters:
-        votes[rules.class_names[rule.named]] += rule.votes
-    return dict(votes.most_common())
+    hundredths: Counter[str] = Counter()
+    for rule in sorted(voters, key=lambda rule: rule.named):
+        hundredths[rules.class_names[rule.named]] += rule.hundredths
+    return {name: total / 100 for name, total in hundredths.most_common()}
 
 
 def why_text(data: Mapping[str, Any], rules: RuleSet) -> str:
@@ -109,15 +108,27 @@ def why_text(data: Mapping[str, Any], rules: RuleSet) -> str:
     lines = {"Place": data["place"], "Values": ", ".join(values), "Class": _verdict_text(data)}
     if "lower" in data:
         lines["Bounds"] = f"at least {data['lower']}, at most {data['upper']}"
-    if "votes" in data:
-        lines["Votes"] = listing(f"{name} {count}" for name, count in data["votes"].items())
     if data["rule"]:
         lines["Closest" if data["unmet"] else "Rule"] = _rule_line(data["rule"])
     lines["Unmet"] = "; ".join(data["unmet"])
 
+    if "votes" in data:
+        return paragraphs(summary_text(lines), *_vote_texts(data, rules))
     others = first_lines([_rule_line(rule) for rule in data["other_rules"]], _SHOWN_RULES)
     also_matched = "\n".join(["Also matched:", *others]) if others else ""
     return paragraphs(summary_text(lines), also_matched)
+
+
+def _vote_texts(data: Mapping[str, Any], rules: RuleSet) -> list[str]:
+    """Return for each class its sum, and under that its matching rules, the weightiest first."""
+    matching = [*data["other_rules"], *([data["rule"]] if data["cf"] is not None else [])]
+    matching.sort(key=lambda rule: (-(rule.get("weight") or 0), rule["id"]))
+    texts = []
+    for name, total in data["votes"].items():
+        own = [rule for rule in matching if rule.get("name", spell(rule["decision"])) == name]
+        lines = first_lines([_rule_line(rule) for rule in own], _SHOWN_RULES)
+        texts.append("\n  ".join([f"For {name}, a sum of {total:g}:", *lines]))
+    return texts
 
 
 def _value_text(name: str, value: Category | None, rules: RuleSet) -> str:

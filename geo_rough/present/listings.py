@@ -30,7 +30,10 @@ def rule_row(rule: Rule, rules: RuleSet) -> dict[str, Any]:
     row["support"] = rule.support
     row["coverage"] = rule.coverage
     row["strength"] = rule.strength
-    if rules.deciding.votes:
+    if rules.deciding.weighted:
+        row["weight"] = rule.weight
+        row["overrides"] = rule.overrides
+    elif rules.deciding.votes:
         row["votes"] = rule.votes
     return row
 

@@ -66,7 +66,7 @@ def table_html(rows: Sequence[Mapping[str, Any]], total: int) -> str:
 
 
 def rules_html(rules: RuleSet, max_rules: int) -> str:
-    """Return a table of the first rules."""
+    """Return a table of the main rules."""
     return _fragment("rule_table", _listed_rules(rules, max_rules), len(rules))
 
 
@@ -84,7 +84,7 @@ def _fragment(macro: str, *arguments: Any) -> str:
 def _listed_rules(rules: RuleSet, max_rules: int) -> list[dict[str, Any]]:
     entries = class_entries(rules)
     rows = []
-    for rule in rules[:max_rules]:
+    for rule in rules.leading(max_rules):
         row = rule_row(rule, rules)
         row["then"] = decision_text(rule, rules)
         row["colour"] = entries[rule.named].colour

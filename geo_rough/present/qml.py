@@ -149,3 +149,16 @@ def rule_based(branches: Iterable[Branch], dimension: int) -> str:
 
     rules = _tag("rules", *map(rule, branches), key="root")
     return _tag("renderer-v2", rules, _tag("symbols", *symbols), type="RuleRenderer")
+
+
+def categorized(expression: str, legend: Mapping[int, Entry], dimension: int) -> str:
+    """Return the style of a layer by the whole number that an expression gives."""
+    categories = [
+        _tag("category", value=value, type="long", label=entry.name, symbol=place, render="true")
+        for place, (value, entry) in enumerate(legend.items())
+    ]
+    symbols = [
+        _symbol(place, entry.colour, dimension) for place, entry in enumerate(legend.values())
+    ]
+    parts = (_tag("categories", *categories), _tag("symbols", *symbols))
+    return _tag("renderer-v2", *parts, type="categorizedSymbol", attr=expression)

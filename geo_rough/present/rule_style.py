@@ -7,31 +7,38 @@ from ..core.rules.format import numbered_text
 from ..core.rules.rule import Condition, Interval, OneOf, Rule, RuleSet
 from ..errors import InputError
 from . import qml
-from .expressions import premise_expression
-from .legends import rule_colours
+from .expressions import deciding_rule_expression, premise_expression
+from .legends import Entry, rule_colours
 
 GEOMETRIES = ("point", "line", "polygon")
 MAX_STYLED_RULES = 2_000
+_NO_MATCH = "no rule matches"
 _NO_MATCH_COLOUR = (200, 200, 200)
 
 
 def rule_style(rules: RuleSet, geometry: str) -> str:
     """Return the QML of a style for a layer that has the attributes as fields."""
-    if not rules.deciding.has_style:
-        raise InputError(
-            "no single rule decides in an ensemble or among ordered classes; style gr_rule"
-        )
+    if rules.deciding.ordered:
+        raise InputError("no single rule decides among ordered classes; style gr_rule")
     if len(rules) > MAX_STYLED_RULES:
         raise InputError(f"a style holds at most {MAX_STYLED_RULES:,} rules; learn fewer")
+    dimension = GEOMETRIES.index(geometry)
+    if rules.deciding.votes:
+        # A filter for each rule would repeat the whole vote.
+        pairs = zip(rules, rule_colours(rules), strict=True)
+        legend = {rule.id: Entry(numbered_text(rule, rules), colour) for rule, colour in pairs}
+        legend[0] = Entry(_NO_MATCH, _NO_MATCH_COLOUR)
+        deciding = f"coalesce({deciding_rule_expression(rules)}, 0)"
+        return qml.document(qml.categorized(deciding, legend, dimension))
     branches = []
     for place, (rule, colour) in enumerate(zip(rules, rule_colours(rules), strict=True)):
-        expression = _filter(rule, earlier_rules=rules.rules[:place])
+        expression = _filter(rule, rules, earlier_rules=rules.rules[:place])
         branches.append(qml.Branch(numbered_text(rule, rules), expression, colour))
-    branches.append(qml.Branch("no rule matches", "ELSE", _NO_MATCH_COLOUR))
-    return qml.document(qml.rule_based(branches, GEOMETRIES.index(geometry)))
+    branches.append(qml.Branch(_NO_MATCH, "ELSE", _NO_MATCH_COLOUR))
+    return qml.document(qml.rule_based(branches, dimension))
 
 
-def _filter(rule: Rule, earlier_rules: Iterable[Rule]) -> str:
+def _filter(rule: Rule, rules: RuleSet, earlier_rules: Iterable[Rule]) -> str:
     """Return an expression that is true where this rule is the first to match.
 
     QGIS draws every rule that matches, so each must step back for the earlier ones.
@@ -43,8 +50,8 @@ def _filter(rule: Rule, earlier_rules: Iterable[Rule]) -> str:
         if any(_excludes(mine, other) for mine, other in pairs):
             continue
         undecided = [other for mine, other in pairs if not _implies(mine, other)]
-        cases.append(f"WHEN {premise_expression(undecided, 'qgis') or 'TRUE'} THEN FALSE")
-    premise = premise_expression(rule.conditions, "qgis")
+        cases.append(f"WHEN {premise_expression(undecided, rules, 'qgis') or 'TRUE'} THEN FALSE")
+    premise = premise_expression(rule.conditions, rules, "qgis")
     if not cases:
         return premise
     return f"{premise} AND CASE {' '.join(cases)} ELSE TRUE END"

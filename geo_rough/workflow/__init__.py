@@ -14,7 +14,6 @@ from .analyze.maps import (
 from .analyze.ordered import OrderedAnalysis
 from .analyze.summary import Analysis, Questions, granular
 from .assess.against_reference import Reference
-from .assess.folds import FOLDS
 from .assess.jobs import CrossValidation, ReferenceCheck, assess_job, check_assessment_options
 from .assess.result import Assessment
 from .assess.validate import Validation, survey
@@ -27,8 +26,18 @@ from .classify.result import Result
 from .classify.thumbnails import PlacedPicture
 from .classify.tiler import portable
 from .classify.why import Place, Why, why_job
+from .folds.groups import FOLDS
 from .model.file import attribute_from, load_model, save_model
-from .model.jobs import Export, Inference, Recounting, fit_job, infer_job, recount_job, rules_job
+from .model.jobs import (
+    Export,
+    Inference,
+    Recounting,
+    fit_job,
+    infer_job,
+    recount_job,
+    reduce_job,
+    rules_job,
+)
 from .model.model import Model
 from .model.rebind import Rebinding
 from .model.rule_files import model_of_rules, sentences_in
@@ -128,6 +137,7 @@ __all__ = [
     "on_scales",
     "portable",
     "recount_job",
+    "reduce_job",
     "reopened",
     "rows_to_write",
     "rules_job",

@@ -89,11 +89,12 @@ def learn_and_map(
         The job's warnings, as a list that grows while it runs.
     progress : Progress
     """
-    model = fit(table, settings, progress)
     if report is None:
+        model = fit(backend, table, settings, progress)
         return RecipeResult(model, deliver(model))
     # The slow part of the report comes before any output, so that a cancel leaves none.
-    run = TrainingRun.of(backend, table, model, settings, validation, progress)
+    run = TrainingRun.of(backend, table, settings, validation, progress)
+    model = run.model
     result = deliver(model)
     assessment = run.report(report_target(report, backend.inputs()), result, warnings)
     return RecipeResult(model, replace(result, paths=(*result.paths, report)), assessment)

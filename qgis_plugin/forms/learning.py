@@ -30,9 +30,9 @@ def settings_and_criteria() -> list[Any]:
 
 
 def log_model(job: Job, model: Model) -> None:
-    """Show a model's summary and its first rules in the log."""
-    rules = rules_text(model.rules).splitlines()
-    lines = ["The first rules:", *rules[:_LOGGED_RULES]]
+    """Show a model's summary and its main rules in the log."""
+    rules = model.rules
+    lines = ["The main rules:", rules_text(rules.leading(_LOGGED_RULES))]
     if len(rules) > _LOGGED_RULES:
         lines.append(f"and {len(rules) - _LOGGED_RULES:,} more")
     job.log(model.summary())

@@ -7,10 +7,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import geo_rough as gr
 from geo_rough.core.column import Column
-from geo_rough.core.learn.induce import induce
 from geo_rough.core.rough.table import KnowledgeTable
 from geo_rough.estimators import Discretizer, ReductSelector, RuleClassifier
 
+from ..core.tables import learn
 from ..makers import plots
 
 
@@ -71,7 +71,7 @@ def test_whole_weights_are_a_tables_counts(noisy):
     frame, grade = noisy
     counts = np.random.default_rng(0).integers(1, 5, len(frame))
     columns = {name: Column(frame[name].to_numpy()) for name in frame}
-    expected = induce(KnowledgeTable(columns, Column.of(grade.tolist()), counts))[1]
+    expected = learn(KnowledgeTable(columns, Column.of(grade.tolist()), counts)).rules
     estimator = RuleClassifier().fit(frame, grade, sample_weight=counts.astype(float))
     assert estimator.rules_.rules == expected.rules
     assert estimator.rules_.scales == expected.scales

@@ -7,6 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from geo_rough.core.column import Column
+from geo_rough.core.learn.binned import Task
+from geo_rough.core.learn.induce import induce
+from geo_rough.core.learn.settings import Settings
+from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.rough.table import KnowledgeTable
 from geo_rough.core.rules.compile import rule_base
 from geo_rough.core.rules.parse import read_sentences
@@ -107,3 +111,15 @@ def blocks(*counts):
 
 def parse(text):
     return rule_base(read_sentences(text))
+
+
+def learn(table, bins=None, weights=None, **settings):
+    return induce(table, Task(Settings(**settings), bins or {}, weights or {}))
+
+
+def predicted(rules, table):
+    return Classifier(rules).predict(table.columns)
+
+
+def accuracy(rules, table):
+    return np.mean(predicted(rules, table) == table.outcomes())

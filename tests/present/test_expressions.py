@@ -3,16 +3,15 @@
 import sqlite3
 
 from geo_rough.core.column import Column
-from geo_rough.core.learn.induce import induce
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.present.expressions import case_expression
 
-from ..core.tables import landscape
+from ..core.tables import landscape, learn
 
 
 def test_sql_gives_the_class_of_every_full_match():
     table = landscape(2)
-    rules = induce(table)[1]
+    rules = learn(table).rules
     database = sqlite3.connect(":memory:")
     database.execute("CREATE TABLE t (ndvi, road, soil)")
     columns = [column.to_list() for column in table.columns.values()]

@@ -16,9 +16,18 @@ from ..column import Column
 CANDIDATE_BINS = 64
 _EDGE_ROWS = 6
 """A class's edge is judged by this many of its outermost rows."""
+_CLOSE = 0.002
+_CLUSTER_WIDTH = 0.005
+"""A cluster's neighbours, and its ends, differ by at most these shares: lengths are no surer."""
+_APART = 0.2
+_CLUSTER_ROWS = 5
+_MIN_CLUSTERS = 3
+"""Clusters are at most this share of their distance wide, and have so many rows, so many times."""
 _VALUES_AT_ONCE = 1 << 15
 _SMALLEST_FLOAT = 5e-324
 _FLOAT32_RANGE = 1e38
+_SLACK = 0.01
+"""A multiple this near to an interval, in units, may prove to be inside once it is exact."""
 
 
 def bin_numbers(column: Column, cuts: Sequence[float]) -> Array:
@@ -105,6 +114,8 @@ def round_cut(low: float, high: float) -> float:
         for multiple in (5, 1):
             unit = (multiple * 10.0**power) or _SMALLEST_FLOAT
             nearest = round(middle / unit)
+            if abs(middle / unit - nearest) > half_width / unit + _SLACK:
+                continue
             for step in (0, -1, 1, -2, 2):
                 cut = float(f"{(nearest + step) * multiple}e{power}")
                 if not low <= cut < high:
@@ -152,15 +163,29 @@ def known_values(column: Column) -> Array:
     return np.sort(values[np.isfinite(values)])
 
 
-def candidate_cuts(column: Column, decision: Array | None = None) -> tuple[float, ...]:
-    """Return round cuts for rules to choose from: near 64 quantiles, and at each class's edges."""
+def candidate_cuts(
+    column: Column, decision: Array | None = None, quantile_cuts: Sequence[float] | None = None
+) -> tuple[float, ...]:
+    """Return round cuts for rules to choose from: near 64 quantiles, and at each class's edges.
+
+    `quantile_cuts` are those that a like column got without a decision, which saves finding them.
+    """
     ordered = known_values(column)
-    gaps = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    gaps = _meaningful_gaps(ordered)
+    if not len(gaps):
+        return ()
+    cuts = set(_quantile_cuts(ordered, gaps) if quantile_cuts is None else quantile_cuts)
+    if decision is not None and len(gaps) >= CANDIDATE_BINS:
+        cuts |= _class_edges(column, decision, ordered, sorted(cuts))
+    return _moved_into(gaps, ordered, sorted(cuts))
+
+
+def _quantile_cuts(ordered: Array, gaps: Array) -> list[float]:
     if len(gaps) < CANDIDATE_BINS:
-        return tuple(cut_between(ordered[gap - 1], ordered[gap]) for gap in gaps)
+        return [cut_between(ordered[gap - 1], ordered[gap]) for gap in gaps]
     step = len(ordered) / CANDIDATE_BINS
     quantiles = np.arange(1, CANDIDATE_BINS) * step
-    cuts = set()
+    cuts = []
     # A cut may move by a third of a bin to become rounder.
     for first, last in zip(quantiles - step / 3, quantiles + step / 3, strict=True):
         below = ordered[int(first)]
@@ -169,10 +194,46 @@ def candidate_cuts(column: Column, decision: Array | None = None) -> tuple[float
             next_gap = gaps[min(int(np.searchsorted(gaps, first)), len(gaps) - 1)]
             below = ordered[next_gap - 1]
             above = ordered[next_gap]
-        cuts.add(cut_between(below, above))
-    if decision is not None:
-        cuts |= _class_edges(column, decision, ordered, sorted(cuts))
-    return tuple(sorted(cuts))
+        cuts.append(cut_between(below, above))
+    return cuts
+
+
+def _meaningful_gaps(ordered: Array) -> Array:
+    """Return the positions of the sorted values that differ meaningfully from the one before.
+
+    Lengths on a grid come in tight clusters, such as 99.92 and 99.95 m, and then 141.3 m. What
+    varies within a cluster is rounding, or the map's scale. Whole numbers are taken as exact.
+    """
+    gaps = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    if ordered.dtype.kind != "f" or (ordered == np.rint(ordered)).all():
+        return gaps
+    values = ordered.astype(np.float64)
+    wide = gaps[values[gaps] / 2 - values[gaps - 1] / 2 > _CLOSE / 2 * np.abs(values[gaps])]
+    starts = np.append(0, wide)
+    stops = np.append(wide, len(values))
+    with np.errstate(over="ignore"):
+        widths = values[stops - 1] - values[starts]
+        distances = np.concatenate([[np.inf], values[wide] - values[wide - 1], [np.inf]])
+    room = np.minimum(distances[:-1], distances[1:])
+    is_narrow = widths <= np.minimum(_CLUSTER_WIDTH * np.abs(values[starts]), _APART * room)
+    is_cluster = is_narrow & (stops - starts >= _CLUSTER_ROWS)
+    if is_cluster.sum() < _MIN_CLUSTERS:
+        return gaps
+    is_inside = is_cluster[np.searchsorted(starts, gaps, "right") - 1] & ~np.isin(gaps, wide)
+    return np.asarray(gaps[~is_inside])
+
+
+def _moved_into(gaps: Array, ordered: Array, cuts: Sequence[float]) -> tuple[float, ...]:
+    """Return the cuts, with any that parts a cluster moved to the next of these gaps."""
+    if ordered.dtype.kind != "f" or not cuts:
+        return tuple(cuts)
+    edges, _ = _in_type_of(ordered, cuts)
+    places = np.searchsorted(ordered, edges, "right")
+    next_gaps = gaps[np.searchsorted(gaps, places).clip(max=len(gaps) - 1)]
+    stays = places == next_gaps
+    uncut_gaps = np.setdiff1d(next_gaps, next_gaps[stays])
+    moved = [cut_between(ordered[gap - 1], ordered[gap]) for gap in uncut_gaps.tolist()]
+    return tuple(sorted([*np.array(cuts)[stays].tolist(), *moved]))
 
 
 def _class_edges(column: Column, decision: Array, ordered: Array, cuts: list[float]) -> set[float]:

@@ -14,7 +14,7 @@ from ..rules.rule import CategoryScale, OneOf, Rule, RuleSet
 from ..rules.scales import scale_of, used_scales, with_cuts_of
 from .allocation import at_observed_rates
 
-Learn: TypeAlias = Callable[[KnowledgeTable], tuple[list[str], RuleSet]]
+Learn: TypeAlias = Callable[[KnowledgeTable], RuleSet]
 
 
 def rules_given(
@@ -30,7 +30,7 @@ def rules_given(
     name : str
         The attribute, which holds categories.
     learn : callable
-        It takes the rows of one value, and returns their reduct and rules.
+        It takes the rows of one value, and returns their rules.
     like : RuleSet
         The result takes everything from this but its rules and scales.
     fixed : mapping of str to Bins
@@ -45,8 +45,7 @@ def rules_given(
         part = others.take(np.flatnonzero(column.values == code))
         if not len(part):
             continue
-        reduct, part_rules = _rules_of_part(part, learn)
-        attributes.update(reduct)
+        part_rules = _rules_of_part(part, learn)
         if value in table.classes:
             part_rules = at_observed_rates(part_rules, part, table.classes.index(value))
         for rule in part_rules:
@@ -71,16 +70,15 @@ def rules_given(
     return in_order, replace(joined, scales=used)
 
 
-def _rules_of_part(part: KnowledgeTable, learn: Learn) -> tuple[list[str], list[Rule]]:
-    """Return a reduct and its rules, or else one unconditional rule for the commonest class."""
+def _rules_of_part(part: KnowledgeTable, learn: Learn) -> list[Rule]:
+    """Return the rules of some rows, or else one unconditional rule for the commonest class."""
     counts = _class_counts(part)
     if np.count_nonzero(counts) > 1:
         # That nothing tells one value's rows apart says little of the whole.
         with suppress(NoRuleError), silenced():
-            reduct, rules = learn(part)
-            return reduct, list(rules)
+            return list(learn(part))
     commonest = int(np.argmax(counts))
-    return [], [Rule(0, (), (commonest,), counts, ())]
+    return [Rule(0, (), (commonest,), counts, ())]
 
 
 def _class_counts(table: KnowledgeTable) -> tuple[int, ...]:

@@ -1,117 +1,112 @@
 """From a knowledge table to its reduct and rules."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
-from ...errors import NoRuleError
-from ...progress import SILENT, Progress
-from ...spelling import option_name
-from ..binning.methods import Bins
+from ..arrays import Array
 from ..rough.dominance import with_criteria
 from ..rough.table import KnowledgeTable
-from ..rules.deciding import Decider
 from ..rules.rule import COVERING_REACH, RuleSet
-from ..rules.scales import used_scales
+from .binned import Task, one_row_each, shuffled_objects
+from .choose.copies import ADDS_NOTHING, needless
+from .choose.folds import Holdout
+from .choose.trial import Trial
 from .conditional import rules_given
-from .covering.ensemble import ensemble_rules
-from .covering.learner import Learner
+from .covering.learner import rule_list
 from .covering.ordered import union_rules
-from .settings import Settings
+from .covering.sample import BinnedTable
+from .rule_sets import no_rule_error, rule_set
+from .selection import Selection
 from .textbook.rules import exact_rules
+from .validated import Validated
+from .weighted.ensemble import ensemble_rules
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """What was learned from a table.
+
+    Attributes
+    ----------
+    reduct : list of str
+    rules : RuleSet
+        On the attributes of the reduct.
+    selection : Selection or None
+        How the reduct was chosen. The textbook methods and rules of change have none.
+    validated : Validated or None
+        The search that chose it, which has each fold's rules, if rows were held out.
+    """
+
+    reduct: list[str]
+    rules: RuleSet
+    selection: Selection | None = None
+    validated: Validated | None = None
 
 
 def induce(
     table: KnowledgeTable,
-    settings: Settings = Settings(),  # noqa: B008 (frozen)
-    *,
-    bins: Mapping[str, Bins] | None = None,
-    weights: Mapping[str, float] | None = None,
-    progress: Progress = SILENT,
-) -> tuple[list[str], RuleSet]:
-    """Learn rules by the method that the settings ask for.
+    task: Task = Task(),  # noqa: B008 (frozen)
+    holdout: Holdout | None = None,
+) -> Learned:
+    """Learn rules by the method that a task's settings ask for.
 
-    Parameters
-    ----------
-    table : KnowledgeTable
-    settings : Settings
-    bins : mapping, optional
-        The bins of attributes that are to get no other cuts.
-    weights : mapping, optional
-        The attributes' prior weights.
-    progress : Progress
-
-    Returns
-    -------
-    reduct : list of str
-    rules : RuleSet
-        On the attributes of the reduct.
+    Without a `holdout`, a method that validates deals the rows into folds at random.
     """
+    settings = task.settings
     if settings.is_textbook:
-        learn = exact_rules
-    elif settings.given:
-        learn = _rules_for_each_value
-    else:
-        learn = _covering_rules
-    return learn(table, settings, bins or {}, weights or {}, progress)
+        return Learned(*exact_rules(table, task))
+    if settings.given:
+        return _rules_for_each_value(table, task)
 
-
-def _no_rules(table: KnowledgeTable, settings: Settings) -> RuleSet:
-    """Return an empty rule set that decides as the covering learner's will."""
-    decider: Decider = "first"
+    objects = shuffled_objects(table, settings.seed)
     if settings.criteria:
-        decider = "dominance"
-    elif settings.ensemble:
-        decider = "vote"
-    beta = settings.admissible_error
-    return RuleSet((), table.classes, {}, beta, decider=decider, reach=COVERING_REACH)
+        rules = _rules_on_criteria(table, objects, task)
+        return _learned(table, rules, Selection(), {})
+    reasons = needless(table, task.priors, task.bins)
+    useful = table.select(name for name in table.columns if name not in reasons)
+    if not useful.columns:
+        raise no_rule_error(table)
+    if settings.ensemble:
+        return _learned(table, _ensemble(useful, objects, task), Selection(), reasons)
+    validated = Validated(useful, objects, task.with_cuts_of(useful, objects), holdout)
+    learned = _learned(table, validated.rules(), validated.selection(), reasons)
+    return replace(learned, validated=validated) if validated.held_out else learned
 
 
-def _rules_for_each_value(
-    table: KnowledgeTable,
-    settings: Settings,
-    bins: Mapping[str, Bins],
-    weights: Mapping[str, float],
-    progress: Progress,
-) -> tuple[list[str], RuleSet]:
-    within_a_value = replace(settings, given=None)
-    learn = partial(induce, settings=within_a_value, bins=bins, weights=weights, progress=progress)
-    return rules_given(table, str(settings.given), learn, _no_rules(table, settings), bins)
+def _learned(
+    table: KnowledgeTable, rules: RuleSet, selection: Selection, reasons: Mapping[str, str]
+) -> Learned:
+    """Return some rules with their reduct, which is what they read, and why the rest is dropped."""
+    reduct = [name for name in table.columns if name in rules.inputs]
+    dropped = {
+        name: reasons.get(name, ADDS_NOTHING) for name in table.columns if name not in reduct
+    }
+    return Learned(reduct, rules, replace(selection, dropped=dropped))
 
 
-def _covering_rules(
-    table: KnowledgeTable,
-    settings: Settings,
-    bins: Mapping[str, Bins],
-    weights: Mapping[str, float],
-    progress: Progress,
-) -> tuple[list[str], RuleSet]:
-    rules = _no_rules(table, settings)
-    table, directions = with_criteria(table, settings.gain, settings.cost)
-    learner = Learner.of(table, settings, bins, weights, progress)
-    binned = learner.binned
-    reduct: Collection[str]
-    if directions:
-        reduct = sorted({*learner.informative, *directions})
-        learned = union_rules(binned, learner.weights, reduct, directions, settings, progress)
-    elif settings.ensemble:
-        reduct, learned = ensemble_rules(
-            binned, learner.weights, settings, learner.reduct, progress
-        )
-    else:
-        reduct, learned = learner.rule_list()
-    if not learned:
-        raise NoRuleError(
-            f"no rule can be learned: none of the attributes tells the classes of "
-            f"{table.target!r} apart; add attributes, or lower {option_name('min_support')}"
-        )
-    rules = replace(rules, rules=tuple(learned))
-    if settings.rules == "certain":
-        rules = rules.certain()
-    if not rules:
-        raise NoRuleError(
-            f"no rule is certain; raise {option_name('beta')}, or keep the possible rules too"
-        )
-    rules = rules.renumbered()
-    scales = used_scales(rules, table, binned.scales, bins)
-    return [name for name in table.columns if name in reduct], replace(rules, scales=scales)
+def _ensemble(table: KnowledgeTable, objects: Array, task: Task) -> RuleSet:
+    trial = Trial(table, objects, task)
+    learned = ensemble_rules(trial.binned, trial.informative + trial.differences, table, task)
+    return rule_set(learned, "weighted", table, trial.binned.scales, task)
+
+
+def _rules_on_criteria(table: KnowledgeTable, objects: Array, task: Task) -> RuleSet:
+    table, directions = with_criteria(table, task.settings.gain, task.settings.cost)
+    trial = Trial(table, objects, task)
+    scales = {name: trial.binned.scales[name] for name in sorted({*trial.informative, *directions})}
+    binned = BinnedTable(one_row_each(table, objects), scales, task.settings)
+    return rule_set(union_rules(binned, directions, task), "dominance", table, scales, task)
+
+
+def _rules_for_each_value(table: KnowledgeTable, task: Task) -> Learned:
+    settings = task.settings
+
+    def learn(part: KnowledgeTable) -> RuleSet:
+        objects = shuffled_objects(part, settings.seed)
+        trial = Trial(part, objects, task)
+        scales = {name: trial.binned.scales[name] for name in trial.informative}
+        learned = rule_list(BinnedTable(one_row_each(part, objects), scales, settings), task)
+        return rule_set(learned, "first", part, scales, task)
+
+    like = RuleSet((), table.classes, {}, settings.admissible_error, reach=COVERING_REACH)
+    return Learned(*rules_given(table, str(settings.given), learn, like, task.bins))

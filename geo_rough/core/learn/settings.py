@@ -9,11 +9,12 @@ from ...spelling import option_name
 from ..rough.approximations import check_beta
 from ..rough.dominance import Criterion
 from ..rules.rule import COVERING_BETA, MAX_RULES
+from . import tuning
 
-Method = Literal["covering", "wang_bian", "lem2", "granules"]
+Method = Literal["covering", "wang_bian", "lem2", "granules", "weighted"]
 Kinds = Literal["both", "certain", "possible"]
 
-READABLE_RULES = 500
+_LARGEST_SEED = 2**31 - 1
 
 
 def _criteria_from(value: Any) -> list[Any]:
@@ -42,7 +43,7 @@ def criteria_option(direction: Literal["better", "worse"]) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """The learner's options, and then its constants that benchmarks/defaults.py cross-validates."""
+    """The learner's options. Its constants are in tuning.py."""
 
     max_rules: int | None = option(
         None, "Most rules", "At most this many rules, for a short list.", metavar="N", at_least=1
@@ -51,23 +52,27 @@ class Settings:
         False, "Balance the classes", "Let every class weigh the same, however rare."
     )
     ensemble: bool = option(
-        False, "Ensemble", "Many rule sets that vote: more accurate, and harder to read."
+        False, "Ensemble", "Thousands of rules that vote: more accurate, but too many to read."
     )
     method: Method = option(
-        "covering",
+        "weighted",
         "Method",
-        "How rules are found. All but the first are for reproducing a study.",
+        "How rules are found. Weighted rules vote, and in a covering list one rule decides. "
+        "The others are for reproducing a study.",
+        # QGIS scripts give a choice by its position, so new ones go last.
         choices={
             "covering": "Sequential covering",
             "wang_bian": "Wang and Bian's seven steps",
             "lem2": "LEM2",
             "granules": "Whole granules",
+            "weighted": "Short rules that vote with weights",
         },
     )
     rules: Kinds = option(
         "both",
         "Rules to keep",
-        "Certain rules come from lower approximations. Only LEM2 covers the upper ones apart.",
+        "Certain rules have a CF of at least 1 − β, and possible ones a lower CF. LEM2's possible "
+        "rules cover the upper approximations.",
         choices={"both": "Certain and possible", "certain": "Certain", "possible": "Possible"},
     )
     gain: tuple[Criterion, ...] = criteria_option("better")
@@ -84,23 +89,31 @@ class Settings:
     min_support: int | None = option(
         None,
         "Fewest rows for a rule",
-        "The fewest rows for a rule. Raise it for fewer rules. By default it grows with the table.",
+        "The fewest rows that a rule must be right about. Raise it for fewer, wider rules.",
         metavar="N",
         at_least=1,
+    )
+    tolerance: float | None = option(
+        None,
+        "Quality that the reduct may give up",
+        "The quality that the reduct may give up for fewer attributes: 0.02 is two points. "
+        f"By default {tuning.TOLERANCE}. The textbook methods go by the dependency γ, and give up "
+        "none by default.",
+        metavar="T",
+        at_least=0,
+        at_most=1,
+    )
+    seed: int = option(
+        0,
+        "Seed",
+        "Another seed draws other folds and samples, and so gives another model.",
+        metavar="N",
+        at_least=0,
+        at_most=_LARGEST_SEED,
     )
 
     given: str | None = None
     """An attribute for each of whose values rules are learned apart."""
-    members: int = 20
-    """The number of rule sets in an ensemble."""
-    class_weight_power: float = 0.15
-    """How far classes are balanced unasked, from 0 to 1."""
-    coarse_bins: int = 4
-    smoothing: float = 4.0
-    breadth: float = 1.3
-    parsimony: float = 0.003
-    jitter: float = 0.1
-    """Noise, in standard deviations, that rules should withstand."""
 
     def __post_init__(self) -> None:
         check_options(self)
@@ -113,16 +126,21 @@ class Settings:
                 f"an ensemble has many rules; ask for it or for {option_name('max_rules')}, "
                 "not both"
             )
-        if self.rules == "possible" and self.method != "lem2":
+        if self.tolerance is not None and (self.ensemble or self.criteria):
             raise InputError(
-                f"only lem2 covers the upper approximations apart, and {self.method} already has "
-                f"its possible rules; leave out {option_name('rules')}, or choose that method"
+                "an ensemble and rules on criteria keep every attribute that tells something; "
+                f"leave out {option_name('tolerance')}"
             )
 
     @property
     def is_textbook(self) -> bool:
         """Whether the method is one of those that work on fixed bins."""
-        return self.method != "covering"
+        return self.method not in ("weighted", "covering")
+
+    @property
+    def validates(self) -> bool:
+        """Whether the reduct is chosen by cross-validation."""
+        return not (self.is_textbook or self.ensemble or self.criteria or self.given)
 
     @property
     def criteria(self) -> tuple[Criterion, ...]:
@@ -137,6 +155,18 @@ class Settings:
         return 0.0 if self.is_textbook else COVERING_BETA
 
     @property
+    def reduct_tolerance(self) -> float:
+        """The tolerance that is asked for, or else the method's own."""
+        if self.tolerance is not None:
+            return self.tolerance
+        return 0.0 if self.is_textbook else tuning.TOLERANCE
+
+    @property
     def rule_limit(self) -> int:
-        """The most rules to keep. A support that the user asks for decides their number."""
-        return self.max_rules or (MAX_RULES if self.min_support else READABLE_RULES)
+        """The most weighted rules to keep."""
+        return self.max_rules or tuning.MAX_RULES
+
+    @property
+    def list_limit(self) -> int:
+        """The most rules in a list. A support that the user asks for decides their number."""
+        return self.max_rules or (MAX_RULES if self.min_support else tuning.COVERING_RULES)

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from ..arrays import CACHED_ROWS, Array
 from ..column import Column
 from ..rules.deciding import Decider
+from ..rules.differences import column_of
 from ..rules.rule import RuleSet
 from .first_match import BestRule
 from .match import Matcher
@@ -34,6 +35,7 @@ ByBins: TypeAlias = Callable[[Sequence[Array]], Array]
 _DECIDERS: dict[Decider, type[BestRule]] = {
     "first": BestRule,
     "vote": Vote,
+    "weighted": Vote,
     "dominance": DominanceDecider,
 }
 
@@ -79,7 +81,10 @@ class Classifier:
 
     def bins(self, columns: Mapping[str, Column]) -> list[Array]:
         """Return the rows' bins on each scale, so that several calls can share them."""
-        return [scale.bins(columns[name]) for name, scale in self._rules.scales.items()]
+        return [
+            scale.bins(column_of(name, scale.pair, columns))
+            for name, scale in self._rules.scales.items()
+        ]
 
     def __call__(self, bins: Sequence[Array]) -> Array:
         """Return each row's outcome, from its bins."""

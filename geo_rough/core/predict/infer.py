@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -12,7 +12,8 @@ from ...names import find_name, listing, normalize_name
 from ..arrays import Array
 from ..cells import MISSING_WORDS
 from ..column import Category, Column, number_in, spell
-from ..rules.rule import CategoryScale, Condition, Rule, RuleSet, Scale
+from ..rules.differences import difference
+from ..rules.rule import CategoryScale, Condition, NumericScale, Rule, RuleSet, Scale
 from ..rules.words import cf_text
 from .classifier import decider_of
 from .first_match import BOUNDARY, FARTHEST, PARTIAL, POSITIVE, REGIONS, UNCLASSIFIED
@@ -95,10 +96,18 @@ def _bin_of(name: str, value: Category | None, scale: Scale) -> int:
             return scale.missing_bin
     if isinstance(scale, CategoryScale):
         return int(scale.bins(Column.of([word]))[0])
-    number = number_in(word.removesuffix(scale.unit))
+    return int(scale.bins(_quantity(name, value, scale))[0])
+
+
+def _quantity(name: str, value: Category | None, scale: Scale | None) -> Column:
+    """Return a fact as a column of one number, which is missing for a word for unknown."""
+    word = "" if value is None else spell(value).strip()
+    if word.casefold() in _NO_VALUE:
+        return Column(np.array([np.nan]))
+    number = number_in(word.removesuffix(scale.unit if isinstance(scale, NumericScale) else ""))
     if number is None:
         raise InputError(f"{name!r} needs a number such as 2.5, not {word!r}")
-    return int(scale.bins(Column(np.array([number])))[0])
+    return Column(np.array([number]))
 
 
 class Reasoner:
@@ -127,7 +136,7 @@ class Reasoner:
     ) -> None:
         self.rules = rules
         self._others = set(map(normalize_name, others))
-        self._names = {normalize_name(name): name for name in rules.scales}
+        self._names = {normalize_name(name): name for name in [*rules.scales, *rules.inputs]}
         self._matcher = Matcher(rules)
         # Once they are renumbered, a rule's number gives its position.
         self._decider = decider_of(rules.renumbered(), self._matcher, partial=False)
@@ -141,7 +150,17 @@ class Reasoner:
 
     def __call__(self, facts: Facts, coverage: str | float = "hybrid") -> Answer:
         """Return the answer to some facts. `coverage` guides a search of the tree."""
-        bins = self.bins(facts)
+        answer = self._answer_to(self.bins(facts), coverage)
+        # What is measured is a difference's two bands, unless the facts have one of them.
+        scales = self.rules.scales
+        given = {normalize_name(word) for word, value in facts.items() if value is not None}
+        names = []
+        for name in answer.measure_next:
+            bands = [band for band in scales[name].pair if normalize_name(band) not in given]
+            names += bands or [name]
+        return replace(answer, measure_next=tuple(dict.fromkeys(names)))
+
+    def _answer_to(self, bins: Mapping[str, int], coverage: str | float) -> Answer:
         known = self._known(bins)
         gaps = self._matcher.gaps(list(bins.values()))
         distances = gaps.sum(axis=0)
@@ -164,12 +183,20 @@ class Reasoner:
         """Return the bin of each attribute that the rules test. With no fact, it is missing."""
         scales = self.rules.scales
         bins = {name: scale.missing_bin for name, scale in scales.items()}
+        given = {}
         for word, value in facts.items():
             name = word if word in scales else self._names.get(normalize_name(word))
             if name:
-                bins[name] = _bin_of(name, value, scales[name])
+                given[name] = value
             elif normalize_name(word) not in self._others:
-                warn(f"no rule tests {word!r}, so it is not used; they test {listing(scales)}")
+                tested = listing(self.rules.inputs)
+                warn(f"no rule tests {word!r}, so it is not used; they test {tested}")
+        for name, scale in scales.items():
+            if name in given:
+                bins[name] = _bin_of(name, given[name], scale)
+            elif scale.pair:
+                bands = [_quantity(band, given.get(band), scales.get(band)) for band in scale.pair]
+                bins[name] = int(scale.bins(difference(*bands))[0])
         return bins
 
     def nearest(self, bins: Mapping[str, int], coverage: str | float = "hybrid") -> int:

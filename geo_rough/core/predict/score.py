@@ -34,7 +34,7 @@ def class_shares(rules: RuleSet) -> Array:
 
 
 class Scorer:
-    """Gives a class's share among the rules nearby, or in an ensemble among the votes.
+    """Gives a class's share of the vote, or where there is none, its share among the rules nearby.
 
     The deciding rule alone would give a few steps, and would rank no two of its rows.
     """
@@ -43,6 +43,7 @@ class Scorer:
         self._matcher = matcher
         self._decider = decider
         self._code = code
+        self._is_weighted = rules.deciding.weighted
         sizes = np.array([max(sum(rule.counts), 1) for rule in rules]) ** 0.5
         self._rule_weights = np.array([class_shares(rules)[:, code] * sizes, sizes], np.float32)
         """What each rule weighs for the class, and what it weighs in all."""
@@ -54,14 +55,20 @@ class Scorer:
         scores = np.full(len(bins[0]), np.nan)
         unscored = self._decider.informed(bins)
         if isinstance(self._decider, Vote):
-            votes = self._decider.votes(bins)
-            voted = votes.any(axis=1)
-            # The whole table has one vote, which it shares among the classes.
-            own_votes = votes[voted, self._code] + self._prior
-            scores[voted] = own_votes / (votes[voted].sum(axis=1) + 1)
+            sums, overriding = self._decider.sums(bins)
+            voted = sums.any(axis=0) | (overriding >= 0)
+            shares = np.where(overriding < 0, self._share_of(sums), overriding == self._code)
+            scores[voted] = shares[voted]
             unscored &= ~voted
         for rows, distances in self._matcher.distance_runs(bins, unscored):
             weights, least = nearness(distances, REACH)
             own, total = np.einsum("ij,kj->ki", weights, self._rule_weights)
             scores[rows] = np.where(least <= FARTHEST, own / total, np.nan)
         return np.asarray(np.nan_to_num(np.rint(scores * STEPS), nan=NO_SCORE), np.uint16)
+
+    def _share_of(self, sums: Array) -> Array:
+        if self._is_weighted:
+            odds = np.exp(sums - sums.max(axis=0))
+            return np.asarray(odds[self._code] / odds.sum(axis=0))
+        # The whole table has one vote, which it shares among the classes.
+        return np.asarray((sums[self._code] + self._prior) / (sums.sum(axis=0) + 1))

@@ -1,10 +1,11 @@
-"""Every reduct at an admissible error β > 0 (Ziarko 1993), exactly.
+"""Every reduct at an admissible error β > 0 (Ziarko 1993), or within a tolerance, exactly.
 
-There the dependency γ is not monotone in the attributes, so it is computed for every subset.
+Above β = 0 the dependency γ is not monotone in the attributes, so it is computed for every subset.
 """
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
@@ -32,8 +33,12 @@ def all_beta_reducts(
     beta: float,
     limit: int,
     progress: Progress,
+    tolerance: float = 0.0,
 ) -> list[tuple[int, ...]]:
-    """Return every least set of columns with the γ of all, as positions, the smallest first."""
+    """Return every least set of columns with the γ of all, as positions, the smallest first.
+
+    Their γ may differ from that by a `tolerance`.
+    """
     merged = granules([*columns, decision], len(decision))
     rows = first_rows(merged)
     counts = np.bincount(merged, counts)
@@ -41,14 +46,15 @@ def all_beta_reducts(
     decision = decision[rows]
     if len(columns) > bitsets.MAX_IN_LATTICE or len(rows) * 2 ** len(columns) > MAX_STEPS:
         raise too_large(
-            f"β > 0 needs all 2^{len(columns)} subsets of its attributes, on {len(rows):,} "
-            f"distinct rows, and the limits are 2^{bitsets.MAX_IN_LATTICE} subsets "
+            f"β > 0 or a tolerance needs all 2^{len(columns)} subsets of its attributes, "
+            f"on {len(rows):,} distinct rows, and the limits are 2^{bitsets.MAX_IN_LATTICE} subsets "
             f"and {MAX_STEPS:,} steps"
         )
     sizes, largest = majorities(Keys.of(columns, len(rows)), decision, counts)
     whole_region = sizes[lower(largest, sizes, beta)].sum()
     regions = _positive_regions(columns, decision, counts, beta, Budget(progress))
-    subsets = bitsets.minimal(regions == whole_region)[: limit + 1].tolist()
+    slack = math.floor(Fraction(str(tolerance)) * int(counts.sum()))
+    subsets = bitsets.minimal(np.abs(regions - whole_region) <= slack)[: limit + 1].tolist()
     return smallest_first([tuple(bitsets.members(subset)) for subset in subsets], limit)
 
 

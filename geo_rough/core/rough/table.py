@@ -630,7 +630,12 @@ class KnowledgeTable:
         return self._names_at(chosen)
 
     def reducts(
-        self, *, beta: float = 0.0, limit: int = MAX_REDUCTS, progress: Progress = SILENT
+        self,
+        *,
+        beta: float = 0.0,
+        tolerance: float = 0.0,
+        limit: int = MAX_REDUCTS,
+        progress: Progress = SILENT,
     ) -> list[list[str]]:
         """Return every set of attributes that has the dependency of all, while no subset has.
 
@@ -640,6 +645,8 @@ class KnowledgeTable:
         ----------
         beta : float, default 0
             The admissible error, from 0 to 0.5.
+        tolerance : float, default 0
+            How far their dependency may be from that of all attributes.
         limit : int, default 1,000,000
             The greatest number of reducts to accept.
         progress : Progress, optional
@@ -671,10 +678,12 @@ class KnowledgeTable:
         approximations.check_beta(beta, allow_limit=True)
         codes = self.codes()
         outcomes = self.outcomes()
-        if beta == 0:
+        if beta == 0 and tolerance == 0:
             reducts = all_reducts(codes, outcomes, limit, progress)
         else:
-            reducts = all_beta_reducts(codes, outcomes, self.counts, beta, limit, progress)
+            reducts = all_beta_reducts(
+                codes, outcomes, self.counts, beta, limit, progress, tolerance
+            )
         names = self.attributes
         return [[names[index] for index in reduct] for reduct in reducts]
 
@@ -725,7 +734,7 @@ class KnowledgeTable:
         numbers = self._per_column(values)
         names = self.attributes
         lightest_first = sorted(range(len(names)), key=lambda index: (numbers[index], -index))
-        if by == "weight" and beta == 0:
+        if by == "weight" and beta == 0 and not among:
             codes = self.codes()
             outcomes = determined_outcomes(codes, self.outcomes())
             return self._names_at(drop_in_turn(codes, outcomes, lightest_first))

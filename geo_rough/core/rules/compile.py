@@ -11,6 +11,7 @@ from ..column import Column, number_in
 from ..rough.table import KnowledgeTable
 from ..values import typed_together
 from .count import Objects
+from .differences import difference, difference_name, pair_in
 from .parse import Phrase, Sentence
 from .rule import (
     COVERING_BETA,
@@ -63,17 +64,29 @@ def rule_base(sentences: Sequence[Sentence]) -> RuleSet:
         scale = scales[name]
         if isinstance(scale, NumericScale):
             scales[name] = _with_even_bins(scale, tuple(sorted(cuts_in(conditions))))
-    return RuleSet(tuple(rules), classes, scales, COVERING_BETA, reach=TEXTBOOK_REACH)
+    if not _are_weighted(sentences):
+        return RuleSet(tuple(rules), classes, scales, COVERING_BETA, reach=TEXTBOOK_REACH)
+    for sentence in sentences:
+        if sentence.weight is None and not sentence.overrides:
+            raise InputError(
+                f"line {sentence.line}: these rules vote, so this one needs a weight too, as in "
+                "(weight 1.5); or let `recount` fit them all"
+            )
+    return RuleSet(tuple(rules), classes, scales, COVERING_BETA, decider="weighted")
 
 
 def recounted(sentences: Sequence[Sentence], table: KnowledgeTable, like: RuleSet) -> RuleSet:
     """Return written rules in their order, with their counts on a table.
 
-    `like` is the rule set that they replace, which gives the classes and the old scales.
+    `like` is the rule set that they replace, which gives the classes and the old scales. Their
+    weights are those that they state, if any.
     """
+    own_names = set(table.columns)
+    table = _with_differences(table, sentences)
     scales = {name: scale_of(table, name, None) for name in table.columns}
     for name, old in like.scales.items():
-        scales[name] = _carried_over(old, scales[name], table.columns[name])
+        if name in scales:
+            scales[name] = _carried_over(old, scales[name], table.columns[name])
     objects = Objects(table)
     rules = [
         replace(rule, counts=objects.counts(objects.meeting(rule.conditions)), stated=None)
@@ -82,7 +95,42 @@ def recounted(sentences: Sequence[Sentence], table: KnowledgeTable, like: RuleSe
     _warn_of_useless(rules)
     in_order = with_cuts_of(rules, {name: scales[name] for name in sorted(scales)})
     used = used_scales(rules, table, in_order, like.scales)
-    return replace(like, rules=tuple(rules), scales=used)
+    for name, scale in used.items():
+        if name not in own_names and isinstance(scale, NumericScale):
+            used[name] = replace(scale, pair=pair_in(name))
+    decider = like.decider
+    if _are_weighted(sentences):
+        if like.deciding.ordered:
+            raise InputError(
+                "rules on ordered classes do not vote; leave out weights and overrides"
+            )
+        decider = "weighted"
+    elif like.deciding.weighted:
+        decider = "first"
+    return replace(like, rules=tuple(rules), scales=used, decider=decider)
+
+
+def _are_weighted(sentences: Iterable[Sentence]) -> bool:
+    return any(sentence.weight or sentence.overrides for sentence in sentences)
+
+
+def _with_differences(table: KnowledgeTable, sentences: Iterable[Sentence]) -> KnowledgeTable:
+    """Return the table with a column for each normalized difference that the rules name."""
+    columns = dict(table.columns)
+    quantities = [name for name, column in columns.items() if column.categories is None]
+    lines = {
+        str(phrase.name): sentence.line for sentence in sentences for phrase in sentence.phrases
+    }
+    for name, line in lines.items():
+        if name not in table.columns and pair_in(name):
+            try:
+                pair = [
+                    find_name(band, quantities, "quantity", "the model") for band in pair_in(name)
+                ]
+            except InputError as error:
+                raise InputError(f"line {line}: {error}") from None
+            columns[difference_name(*pair)] = difference(*(columns[band] for band in pair))
+    return replace(table, columns=columns)
 
 
 def both(one: Condition, other: Condition) -> Condition:
@@ -122,7 +170,18 @@ def _compiled(
         except InputError as error:
             raise InputError(f"line {sentence.line}: {error}") from None
         stated = 1.0 if sentence.cf is None else sentence.cf
-        rules.append(Rule(number, conditions, concludes, totals, totals, stated, sentence.votes))
+        rule = Rule(
+            id=number,
+            conditions=conditions,
+            concludes=concludes,
+            counts=totals,
+            totals=totals,
+            stated=stated,
+            votes=sentence.votes,
+            weight=None if sentence.overrides else sentence.weight,
+            overrides=sentence.overrides,
+        )
+        rules.append(rule)
     return rules
 
 
@@ -188,7 +247,7 @@ def _guessed_scale(phrases: Sequence[Phrase]) -> Scale:
         words = [word for phrase in phrases for word in phrase.words]
         return CategoryScale(Column.of(typed_together(words)).categories or ())
     unit = next((phrase.unit for phrase in phrases if phrase.unit), "")
-    return NumericScale((), (), 0.0, 0.0, str(unit))
+    return NumericScale((), (), 0.0, 0.0, str(unit), pair=pair_in(phrases[0].name))
 
 
 def _with_even_bins(scale: NumericScale, cuts: tuple[float, ...]) -> NumericScale:

@@ -64,9 +64,7 @@ def _measures_text(certainty: float, rule: Rule, rules: RuleSet) -> str:
     measures = [f"CF {cf_text(certainty)}"]
     if rule.stated is None:
         measures.append(counted(rule.support, rules.row_name))
-    if rule.votes > 1:
-        measures.append(f"{rule.votes} votes")
-    return f"({', '.join(measures)})"
+    return f"({', '.join([*measures, *rule.say])})"
 
 
 def rule_text(rule: Rule, rules: RuleSet) -> str:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from ...errors import InputError
 from ..binning.cuts import just_below
 from ..values import Quoted
+from .differences import difference_name, pair_in
+from .rule import LEAST_WEIGHT, MAX_WEIGHT
 
 _NUMBER = r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _AMOUNT = rf"({_NUMBER})\s*([^\s\d<>=≤≥.,][^<>=≤≥]*?)?"
@@ -16,13 +18,19 @@ _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _RULE = re.compile(
     r"(?:\w+[.:)]\s*)?(?P<if>if)\s(?P<premise>.+)\sthen\s(?P<decision>.+)", re.IGNORECASE
 )
-_MEASURES = re.compile(r"\(\s*CF\s*[=:]?\s*(\d*[.,]?\d+(?=[\s,)])|n/a)[^()]*\)$", re.IGNORECASE)
+_MEASURES_START = re.compile(
+    r"\(\s*(CF\b|CF\d|weight\s*[=:]?\s*[-−\d.]|overrides?\b)", re.IGNORECASE
+)
+_CF = re.compile(r"\bCF\s*[=:]?\s*(\d*[.,]?\d+(?=[\s,)])|n/a)?", re.IGNORECASE)
+_WEIGHT = re.compile(r"\bweight\s*[=:]?\s*(\d*[.,]?\d+(?=[\s,)]))?", re.IGNORECASE)
+_OVERRIDES = re.compile(r"\boverrides?\b", re.IGNORECASE)
 _BETWEEN = re.compile(rf"{_AMOUNT}\s*(<=|≤|<)\s*{_NAME}\s*(<=|≤|<)\s*{_AMOUNT}")
 _COMPARED = re.compile(rf"{_NAME}\s*{_SIGN}\s*{_AMOUNT}")
 _AMONG = re.compile(rf"{_NAME}\s(not\s+)?in\s*[{{(](.*)[}})]", re.IGNORECASE)
 _EQUAL = re.compile(rf"{_NAME}\s*(==?|!=|≠|<>)\s*([^<>=≤≥]+)")
 _GARBLED_SIGNS = ("Γë", "â‰", "Ôë")
 """How the UTF-8 of ≤ and ≥ begins in code pages 437, 1252 and 850."""
+_MEASURES_HINT = "end the rule with its CF, as in (CF 0.9); a comment takes its own line"
 _LONGEST_LINE = 1_000_000
 _LONGEST_COMPARISON = 400
 _LARGEST_NUMBER = 1e300
@@ -77,6 +85,10 @@ class Sentence:
         The certainty factor that it states.
     votes : int
         The votes that it states.
+    weight : float or None
+        The weight that it states.
+    overrides : bool
+        Whether it is marked to override the vote.
     """
 
     line: int
@@ -85,6 +97,8 @@ class Sentence:
     decision: str
     cf: float | None
     votes: int = 1
+    weight: float | None = None
+    overrides: bool = False
 
 
 def read_sentences(text: str) -> list[Sentence]:
@@ -135,10 +149,20 @@ class _Line:
     def sentence(self, number: int) -> Sentence:
         """Return the rule on this line, whose number is given."""
         premise, conclusion = self._halves()
-        decision, cf, votes = _split_measures(conclusion)
+        decision, measures = _split_measures(conclusion)
         target, _, label = decision.rpartition("=")
         phrases = tuple(map(self._remembered_phrase, _split_premise(premise)))
-        return Sentence(number, phrases, self._word(target) or None, self._word(label), cf, votes)
+        stated_votes = re.search(r" ([1-9]\d{0,2}) votes?\)", measures)
+        return Sentence(
+            line=number,
+            phrases=phrases,
+            target=self._word(target) or None,
+            decision=self._word(label),
+            cf=_stated_cf(measures),
+            votes=int(stated_votes[1]) if stated_votes else 1,
+            weight=_stated_weight(measures),
+            overrides=_OVERRIDES.search(measures) is not None,
+        )
 
     def _halves(self) -> tuple[str, str]:
         """Return the text between IF and THEN, and the text after THEN."""
@@ -214,6 +238,9 @@ class _Line:
                 at_most = _cut(amount, below_it=sign == "<")
         else:
             return None
+        # A difference may be typed with other spaces, or in capitals.
+        if pair := pair_in(name):
+            name = difference_name(*pair)
         return Phrase(self._word(name), above=above, at_most=at_most, unit=self._word(unit or ""))
 
 
@@ -232,24 +259,39 @@ def _split_premise(premise: str) -> list[str]:
     return conditions
 
 
-def _split_measures(conclusion: str) -> tuple[str, float | None, int]:
-    """Return the decision, the CF and the votes in the text after THEN."""
-    measures = _MEASURES.search(conclusion)
-    if measures is None:
-        if re.search(r"(?i)\(\s*CF\b", conclusion):
-            raise InputError(
-                "end the rule with its CF, as in (CF 0.9); a comment takes its own line"
-            )
-        return conclusion, None, 1
-    cf = None
-    if measures[1][-1].isdigit():
-        cf = float(measures[1].replace(",", "."))
-        # A rule that was printed with its count may have a CF of 0.
-        if not 0 < cf <= 1 and "," not in measures[0]:
-            raise InputError(f"a CF is above 0 and at most 1, unlike {cf:g}")
-    stated_votes = re.search(r" ([1-9]\d{0,2}) votes?\)", measures[0])
-    votes = int(stated_votes[1]) if stated_votes else 1
-    return conclusion[: measures.start()], cf, votes
+def _split_measures(conclusion: str) -> tuple[str, str]:
+    """Return the decision in the text after THEN, and the measures in brackets that follow it."""
+    start = _MEASURES_START.search(conclusion)
+    if start is None:
+        return conclusion, ""
+    measures = conclusion[start.start() :]
+    # A mark may be added in brackets of its own.
+    if not re.fullmatch(r"(?i)\([^()]*\)( ?\(overrides?\))?", measures):
+        raise InputError(_MEASURES_HINT)
+    return conclusion[: start.start()], measures
+
+
+def _stated_cf(measures: str) -> float | None:
+    stated = _CF.search(measures)
+    if stated and not stated[1]:
+        raise InputError(_MEASURES_HINT)
+    if not stated or not stated[1][-1].isdigit():
+        return None
+    cf = float(stated[1].replace(",", "."))
+    # A rule that was printed with its count may have a CF of 0.
+    if not 0 < cf <= 1 and "," not in measures:
+        raise InputError(f"a CF is above 0 and at most 1, unlike {cf:g}")
+    return cf
+
+
+def _stated_weight(measures: str) -> float | None:
+    stated = _WEIGHT.search(measures)
+    if not stated:
+        return None
+    weight = float(stated[1].replace(",", ".")) if stated[1] else 0
+    if not LEAST_WEIGHT <= weight <= MAX_WEIGHT:
+        raise InputError(f"a weight is a number from {LEAST_WEIGHT} to {MAX_WEIGHT}")
+    return round(weight, 2)
 
 
 def _cut(text: str, *, below_it: bool) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,6 +24,8 @@ from .words import cf_text, comparisons, interval_text, one_of_text
 
 MAX_RULES = 250_000
 MAX_ORDERED_CLASSES = 20
+LEAST_WEIGHT = 0.01
+MAX_WEIGHT = 1000
 
 COVERING_BETA = 0.05
 """The admissible error of the default learner, and of written rules."""
@@ -135,7 +138,11 @@ class Rule:
     stated : float or None
         The CF that a person gave the rule, where there was no table to count on.
     votes : int
-        In an ensemble, the number of rule sets that found the rule. Otherwise 1.
+        Where votes are counted and not weighed, the number that the rule has. Otherwise 1.
+    weight : float or None
+        What the rule adds to its class's sum, where rules vote with weights.
+    overrides : bool
+        Whether the rule decides wherever it matches, whatever the vote.
     class_names : tuple of str
         The name of each class, for printing.
 
@@ -162,6 +169,8 @@ class Rule:
     totals: tuple[int, ...]
     stated: float | None = None
     votes: int = 1
+    weight: float | None = None
+    overrides: bool = False
     class_names: tuple[str, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
@@ -171,9 +180,23 @@ class Rule:
         parts = [f"{self.id}. IF {premise} THEN {decision}", f"CF {cf_text(self.cf)}"]
         if self.stated is None:
             parts.append(f"support {self.support}")
-        if self.votes > 1:
-            parts.append(f"{self.votes} votes")
-        return f"Rule({', '.join(parts)})"
+        return f"Rule({', '.join([*parts, *self.say])})"
+
+    @property
+    def say(self) -> list[str]:
+        """The words for the rule's part in a vote, if it has any that is worth printing."""
+        if self.overrides:
+            return ["overrides"]
+        if self.weight is not None:
+            return [f"weight {self.weight}"]
+        return [f"{self.votes} votes"] if self.votes > 1 else []
+
+    @property
+    def hundredths(self) -> int:
+        """What the rule adds to its class's sum, in whole hundredths, so that sums are exact."""
+        if self.overrides:
+            return 0
+        return round(100 * (self.votes if self.weight is None else self.weight))
 
     @property
     def named(self) -> int:
@@ -258,6 +281,8 @@ class NumericScale:
         The unit of the values, if it is known.
     labels : tuple of str
         A name for each bin, where the user gave them.
+    pair : tuple of str
+        The two attributes whose normalized difference this is, if it is one.
     """
 
     cuts: tuple[float, ...]
@@ -266,6 +291,7 @@ class NumericScale:
     high: float
     unit: str = ""
     labels: tuple[str, ...] = ()
+    pair: tuple[str, ...] = ()
 
     @property
     def size(self) -> int:
@@ -315,6 +341,11 @@ class CategoryScale:
     def size(self) -> int:
         """The number of bins. The last two hold unseen categories and missing values."""
         return len(self.categories) + 2
+
+    @property
+    def pair(self) -> tuple[str, ...]:
+        """Categories are never a difference of two attributes."""
+        return ()
 
     @property
     def unseen_bin(self) -> int:
@@ -395,7 +426,7 @@ Scale: TypeAlias = NumericScale | CategoryScale
 
 @dataclass(frozen=True, repr=False)
 class RuleSet:
-    """A sequence of rules, best first, with all that is needed to apply and to print them.
+    """A sequence of rules, with all that is needed to apply and to print them.
 
     An index gives one `Rule`. A slice gives a rule set, whose rules keep their numbers.
 
@@ -413,13 +444,13 @@ class RuleSet:
         What a training row is called when rules are printed, such as "cell".
     names : tuple of str
         A name for each class, where the classes are codes.
-    decider : {"first", "vote", "dominance"}
-        How the rules decide: by the first that matches, by an ensemble's vote, or on ordered
-        classes. `deciding` says what follows from it.
+    decider : {"weighted", "first", "vote", "dominance"}
+        How the rules decide: by the sums of their weights, by the first that matches, by a count
+        of votes, or on ordered classes. `deciding` says what follows from it.
     reach : float
         Where no rule matches, nearby rules vote. This is the distance over which a rule's weight
-        falls by a factor of e: 0.04 from the default learner, and 0.02 for textbook and written
-        rules.
+        falls by a factor of e: 0.04 for weighted and covering rules, and 0.02 for textbook and
+        written ones.
 
     Examples
     --------
@@ -476,6 +507,12 @@ class RuleSet:
         return DECIDING[self.decider]
 
     @cached_property
+    def inputs(self) -> list[str]:
+        """The attributes that the rules read. A normalized difference reads two."""
+        names = (band for name, scale in self.scales.items() for band in scale.pair or (name,))
+        return list(dict.fromkeys(names))
+
+    @cached_property
     def legend(self) -> Classes:
         """The classes with their names."""
         return Classes(self.classes, self.names)
@@ -502,6 +539,17 @@ class RuleSet:
     def uncertain(self) -> Self:
         """Return the rules that are not `certain`."""
         return self.picked(np.flatnonzero(~self.certain_flags).tolist())
+
+    def leading(self, count: int) -> Self:
+        """Return the main rules: the first of a list, or the first few of each class in a vote."""
+        if not self.deciding.weighted:
+            return self[:count]
+        seen: Counter[int] = Counter()
+        ranks = []
+        for rule in self:
+            ranks.append(seen[rule.named])
+            seen[rule.named] += 1
+        return self.picked(sorted(np.argsort(ranks, kind="stable")[:count].tolist()))
 
     def picked(self, positions: Iterable[int]) -> Self:
         """Return the rules at these positions, counted from 0. They keep their numbers."""

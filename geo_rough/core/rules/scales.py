@@ -1,6 +1,6 @@
 """From a table's columns to the scales that rules are written on."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,31 +9,46 @@ from ...errors import InputError
 from ...progress import Progress
 from ...threads import map_large
 from ..arrays import Array
-from ..binning.cuts import candidate_cuts
+from ..binning.cuts import candidate_cuts, known_values
 from ..binning.methods import Bins, resolve
 from ..column import Column
 from ..rough.table import KnowledgeTable
+from .differences import column_of, difference
 from .rule import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule, Scale
 
 MAX_CATEGORIES = 50_000
 _WIDEST_BIN = 1 / 8
 """The share of the training rows from which a bin is parted, so that gaps can be measured."""
 SHARE_DIGITS = 4
+_ON_A_CUT = 2e-7
 
 
 def scales_of(
-    table: KnowledgeTable, fixed: Mapping[str, Bins], progress: Progress
+    table: KnowledgeTable,
+    fixed: Mapping[str, Bins],
+    progress: Progress,
+    quantile_cuts: Mapping[str, Sequence[float]] | None = None,
 ) -> dict[str, Scale]:
     """Return each attribute's scale. Those in `fixed` get the bins that it gives them.
 
     They are in the order of their names, which settles ties whatever the order of the columns.
     """
     names = sorted(table.columns)
-    scales = map_large(lambda name: scale_of(table, name, fixed.get(name)), names, len(table))
+    known = quantile_cuts or {}
+
+    def scale(name: str) -> Scale:
+        return scale_of(table, name, fixed.get(name), known.get(name))
+
+    scales = map_large(scale, names, len(table))
     return dict(zip(names, progress.track("Choosing cuts", scales, len(names)), strict=True))
 
 
-def scale_of(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:
+def scale_of(
+    table: KnowledgeTable,
+    name: str,
+    choice: Bins | None,
+    quantile_cuts: Sequence[float] | None = None,
+) -> Scale:
     """Return an attribute's scale: the chosen bins, its categories, or its candidate cuts."""
     column = table.columns[name]
     if choice is not None:
@@ -47,10 +62,22 @@ def scale_of(table: KnowledgeTable, name: str, choice: Bins | None) -> Scale:
             )
         return CategoryScale(column.categories)
     else:
-        cuts = candidate_cuts(column, table.outcomes())
+        cuts = candidate_cuts(column, table.outcomes(), quantile_cuts)
         labels = ()
     low, high = _value_range(column)
     return NumericScale(cuts, (), low, high, table.units.get(name, ""), labels)
+
+
+def difference_scale(table: KnowledgeTable, first: str, second: str) -> NumericScale:
+    """Return the scale of the normalized difference of two attributes."""
+    column = difference(table.columns[first], table.columns[second])
+    cuts = np.array(candidate_cuts(column, table.outcomes()))
+    # A row right on a cut would fall on either side, by whether its bands are float32 or text.
+    ordered = known_values(column)
+    near = np.searchsorted(ordered, cuts + _ON_A_CUT) - np.searchsorted(ordered, cuts - _ON_A_CUT)
+    clear_cuts = cuts[(near == 0) | (cuts == 0)]
+    low, high = _value_range(column)
+    return NumericScale(tuple(clear_cuts.tolist()), (), low, high, pair=(first, second))
 
 
 def _value_range(column: Column) -> tuple[float, float]:
@@ -112,7 +139,8 @@ def used_scales(
             continue
         if isinstance(scale, NumericScale):
             kept = set(scale.cuts) if name in fixed else cuts_in(tested[name])
-            scale = _measured(scale, scale.bins(table.columns[name]), table.counts, kept)
+            bins = scale.bins(column_of(name, scale.pair, table.columns))
+            scale = _measured(scale, bins, table.counts, kept)
         used[name] = scale
     return used
 

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from ..binning.cuts import strict_bound
 from ..column import Category, spell
 from ..values import typed
+from .differences import difference_name, pair_in
 
 _PRINTED_SIGNS = {">": ">", "<": "<", ">=": "≥", "<=": "≤"}
 _MIRRORED_SIGNS = {">": "<", ">=": "<="}
 _GRAMMAR = re.compile(
-    r"""[,{}"<>=≤≥≠!]|^['“ ]| $|  | \[|\(\s*(?i:CF)|\b(AND|THEN|OR)\b|(?i:\bin\s*\(|\bnot$)"""
+    r"""[,{}"<>=≤≥≠!]|^['“ ]| $|  | \[|\(\s*(?i:CF|weight|overrid)|"""
+    r"""\b(AND|THEN|OR)\b|(?i:\bin\s*\(|\bnot$)"""
 )
 """What the parser would take for a part of the rule, and not of a name."""
 _PLAIN_UNIT = re.compile(r"[^\W\d][\w/²³]*|[°%]\w*")
@@ -23,6 +25,9 @@ _HIGHEST_UNCERTAIN_CF = 0.99
 def word_text(value: Category) -> str:
     """Return a name or a value, in quotes only where it could be misread."""
     text = spell(value)
+    pair = pair_in(text)
+    if pair and text == difference_name(*map(word_text, pair)):
+        return text
     if not text or not text.isprintable() or _GRAMMAR.search(text):
         return _quoted(text)
     return text

@@ -10,6 +10,7 @@ from ...core.binning.methods import Bins, discretize, for_exact_methods
 from ...core.column import Category, spell
 from ...core.learn.settings import criteria_option
 from ...core.learn.textbook.wang_bian import seven_steps
+from ...core.rough.approximate import approximate_core, approximate_reduct
 from ...core.rough.approximations import check_beta
 from ...core.rough.dominance import Criterion
 from ...core.rough.table import KnowledgeTable
@@ -34,6 +35,14 @@ class Questions:
         at_least=0,
         at_most=0.5,
         check=partial(check_beta, allow_limit=True),
+    )
+    tolerance: float = option(
+        0.0,
+        "Dependency that a reduct may give up",
+        "How much of the dependency γ a reduct may give up for fewer attributes, such as 0.02.",
+        metavar="T",
+        at_least=0,
+        at_most=1,
     )
     all_reducts: bool = option(False, "List all reducts", "List every reduct, not just one.")
     best: Literal["size", "cost", "combinations", "weight"] | None = option(
@@ -61,8 +70,10 @@ class Questions:
         check_options(self)
         if self.costs and self.best is None:
             object.__setattr__(self, "best", "cost")
-        if self.criteria and (self.best or self.wang_bian):
-            raise InputError("with criteria there is no best reduct, and no Wang and Bian")
+        if self.criteria and (self.best or self.wang_bian or self.tolerance):
+            raise InputError(
+                "with criteria there is no best reduct, no tolerance, and no Wang and Bian"
+            )
 
     @property
     def criteria(self) -> tuple[Criterion, ...]:
@@ -84,6 +95,8 @@ class Analysis:
         The number of groups of objects that the attributes cannot tell apart.
     beta : float
         The admissible error. At 0 this is Pawlak's model, and above it Ziarko's.
+    tolerance : float
+        How much of the dependency a reduct may give up.
     positive_region : int
         The number of objects in the lower approximation of some class.
     dependency : float
@@ -94,7 +107,7 @@ class Analysis:
         The attributes that are in every reduct. It is None where β > 0 and the search for the
         reducts is past its limit.
     reducts : list of list of str
-        Least sets of attributes that keep the dependency.
+        Least sets of attributes that keep the dependency, to within the `tolerance`.
     all_reducts : bool
         Whether `reducts` lists every one.
     best_reduct : list of str or None
@@ -137,6 +150,7 @@ class Analysis:
     rows: int
     granules: int
     beta: float
+    tolerance: float
     positive_region: int
     dependency: float
     accuracy: float | None
@@ -180,6 +194,7 @@ def analyze(
         rows=int(table.counts.sum()),
         granules=int(table.granules().max()) + 1,
         beta=beta,
+        tolerance=questions.tolerance,
         positive_region=table.positive_region(beta=beta),
         dependency=table.dependency(beta=beta),
         accuracy=table.accuracy(beta=beta),
@@ -190,7 +205,7 @@ def analyze(
         attributes=attributes,
         classes=class_rows(table, beta, training_table.names),
         dependency_curve=[(float(step), gamma) for step, gamma in table.dependency_curve()],
-        wang_bian=_wang_bian(table, weights, progress) if questions.wang_bian else None,
+        wang_bian=_wang_bian(table, weights, questions, progress) if questions.wang_bian else None,
     )
 
 
@@ -234,12 +249,18 @@ def _reducts(
 ) -> Reducts:
     """Return one reduct, or all where the questions need that. Above β = 0, the core does."""
     beta = questions.beta
-    # Only the best reduct by weight, at β = 0, is found without the others.
-    best_needs_all = questions.best is not None and (questions.best != "weight" or beta > 0)
-    required = questions.all_reducts or best_needs_all
+    tolerance = questions.tolerance
+    # Only the best exact reduct by weight, at β = 0, is found without the others.
+    best_needs_all = questions.best is not None and (
+        questions.best != "weight" or beta or tolerance
+    )
+    required = bool(questions.all_reducts or best_needs_all)
+    if tolerance and not (required or beta):
+        reduct = approximate_reduct(table, tolerance, weights)
+        return Reducts([reduct], approximate_core(table, tolerance), are_all=False)
     if not (required or beta):
         return Reducts([table.reduct(weights)], table.core(), are_all=False)
-    search = partial(table.reducts, beta=beta, progress=progress)
+    search = partial(table.reducts, beta=beta, tolerance=tolerance, progress=progress)
     return every_reduct(search, table.columns, required=required)
 
 
@@ -256,9 +277,9 @@ def _attribute_row(
 
 
 def _wang_bian(
-    table: KnowledgeTable, weights: Mapping[str, float], progress: Progress
+    table: KnowledgeTable, weights: Mapping[str, float], questions: Questions, progress: Progress
 ) -> dict[str, Any]:
-    steps = seven_steps(table, weights, progress)
+    steps = seven_steps(table, weights, progress, questions.tolerance)
     consistent = [
         record | {"value_core": row.core, "value_reducts": row.reducts, "chosen": row.chosen}
         for record, row in zip(_records(steps.consistent), steps.rows, strict=True)

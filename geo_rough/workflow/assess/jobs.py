@@ -13,7 +13,6 @@ from ...progress import SILENT, Progress
 from ...spatial.backend import Backend
 from ...spelling import option_name
 from ..model.file import load_model
-from ..model.fit import fit
 from ..model.model import Model
 from ..model.rebind import Rebinding
 from ..table.build import TrainingTable, table_of
@@ -21,7 +20,7 @@ from ..table.request import Training
 from .against_reference import Reference, assess_map, assess_model
 from .report import TrainingRun, noting, report_target, theory_of, write_report
 from .result import Assessment
-from .validate import Validation, own_map, survey, validated
+from .validate import CrossValidator, Validation, own_map, survey
 
 
 @dataclass(frozen=True)
@@ -75,10 +74,11 @@ def _cross_validate(
     settings = request.settings
     with noting() as warnings:
         table = table_of(backend, request.training, progress)
-        assess = validated(backend, table, settings, request.validation, progress)
+        validator = CrossValidator(backend, table, settings, request.validation, progress)
+        assess = validator.validate()
         if report is None and table.row_name == "row":
             return assess(None)
-        model = fit(table, settings, progress)
+        model = validator.fitted.model
         mapped = survey(backend, model, own_map(table), request.validation.score, progress)
     if report:
         run = TrainingRun(model, assess, theory_of(table, model, settings, progress))

@@ -1,25 +1,25 @@
 """Predictions for rows whose class is known: by cross-validation, or on a reference layer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
 from ...core.arrays import Array
 from ...core.column import Column
+from ...core.learn.binned import Task
+from ...core.learn.choose.folds import Holdout
 from ...core.learn.induce import induce
-from ...core.learn.settings import Settings
 from ...core.predict.classifier import Classifier
 from ...core.predict.first_match import NO_CLASS, UNCLASSIFIED
 from ...core.predict.score import NO_SCORE
+from ...core.rough.table import KnowledgeTable
 from ...core.rules.rule import RuleSet
 from ...errors import NoRuleError, silenced
 from ...progress import Progress
-from ...spatial.backend import Backend
-from ..table.build import TrainingTable
 from ..table.field_checks import on_scales
-from .folds import Folds
-from .leakage import Hiding
 
 NO_REGION = -1
 """The region of a row on a map that has no regions."""
@@ -101,42 +101,36 @@ class Predictions:
         )
 
 
+RulesOfFold: TypeAlias = Callable[[int], RuleSet]
+
+
+def learning_afresh(holdout: Holdout, task: Task) -> RulesOfFold:
+    """Return what learns a fold's rules from the start, with its own cuts and its own reduct."""
+
+    def rules_of(fold: int) -> RuleSet:
+        training = holdout.table_of(fold).take(np.flatnonzero(holdout.fold != fold))
+        return induce(training, task.quiet()).rules
+
+    return rules_of
+
+
 def cross_validate(
-    backend: Backend,
-    training_table: TrainingTable,
-    folds: Folds,
-    candidates: Sequence[Settings],
+    table: KnowledgeTable,
+    holdout: Holdout,
+    rules_of: RulesOfFold,
     scored: Sequence[int],
     progress: Progress,
-) -> list[tuple[Predictions, float]]:
-    """Return, for each of the settings, every row's prediction and the mean number of rules.
+) -> tuple[Predictions, float]:
+    """Return every row's prediction by the rules of its fold, and their mean number.
 
-    Cuts, the reduct and attributes built from the labels are redone in each fold. A fold that
-    gives no rule leaves its rows unclassified.
+    A fold that gives no rule leaves its rows unclassified.
     """
-    hiding = Hiding(backend, training_table, folds)
-    truth = training_table.table.outcomes()
-    predictions = [Predictions.none(truth, scored) for _ in candidates]
-    mean_rules = [0.0] * len(candidates)
-    fits = folds.count * len(candidates)
-    with silenced():
-        for fold in range(folds.count):
-            table = hiding.table(fold)
-            held_out = folds.fold == fold
-            training = table.take(np.flatnonzero(~held_out))
-            test = table.take(np.flatnonzero(held_out))
-            for index, settings in enumerate(candidates):
-                progress.report("Cross-validating", (fold * len(candidates) + index) / fits)
-                try:
-                    _, rules = induce(
-                        training,
-                        settings,
-                        bins=training_table.bins,
-                        weights=training_table.weights,
-                        progress=progress.quiet(),
-                    )
-                except NoRuleError:
-                    continue
-                predictions[index].fill(held_out, rules, test.columns)
-                mean_rules[index] += len(rules) / folds.count
-    return list(zip(predictions, mean_rules, strict=True))
+    predictions = Predictions.none(table.outcomes(), scored)
+    rule_count = 0
+    for fold in progress.track("Cross-validating", range(holdout.count), holdout.count):
+        with silenced(), suppress(NoRuleError):
+            rules = rules_of(fold)
+            held_out = np.flatnonzero(holdout.fold == fold)
+            predictions.fill(held_out, rules, holdout.table_of(fold).take(held_out).columns)
+            rule_count += len(rules)
+    return predictions, rule_count / holdout.count

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core.learn.importance import reduce_attributes
+from ...core.learn.importance import weigh_attributes
 from ...core.learn.settings import Settings
 from ...core.rough.dominance import MAX_OBJECTS
 from ...errors import DataWarning, also_listening, note, silenced
@@ -17,13 +17,14 @@ from ...spatial.backend import Backend
 from ..analyze.ordered import dominance_of, union_rows
 from ..analyze.summary import class_rows
 from ..classify.result import Result
+from ..folds.groups import TooFewError
+from ..model.fit import fit_on
 from ..model.model import Model
 from ..output.checks import check_output
 from ..output.staging import write_text
 from ..table.build import TrainingTable
-from .folds import TooFewError
 from .result import Assessment, Records
-from .validate import Validation, validated
+from .validate import CrossValidator, Validation
 
 _MAX_COMPARED = MAX_OBJECTS // 5
 """The most rows whose dominance is worked out just for a report."""
@@ -48,24 +49,25 @@ def theory_of(
 ) -> dict[str, Any]:
     """Return each attribute's worth, and the approximations of the classes or of their unions."""
     beta = model.rules.beta
+    selection = model.record.selection
     with silenced():
-        reduction = reduce_attributes(
-            training_table.table,
-            bins=training_table.bins,
-            weights=training_table.weights,
-            reduct=model.reduct,
-            progress=progress,
-        )
+        task = training_table.task(settings, progress)
+        reduction = weigh_attributes(training_table.table, model.reduct, selection, task)
         if model.rules.deciding.ordered:
             approximations = _unions(training_table, settings, beta, progress)
         else:
             rows = class_rows(reduction.coarse, beta, training_table.names)
             approximations = [{key: row[key] for key in _SHOWN_OF_A_CLASS} for row in rows]
+    scales = model.rules.scales
     rules_using: Counter[str] = Counter()
     for rule in model.rules:
-        rules_using.update({condition.attribute for condition in rule.conditions})
-    worth = [asdict(row) | {"rules": rules_using[row.attribute]} for row in reduction.worth]
-    return {"worth": worth, "approximations": approximations}
+        tested = [condition.attribute for condition in rule.conditions]
+        rules_using.update({band for name in tested for band in scales[name].pair or (name,)})
+    worth = []
+    for row in reduction.worth:
+        folds = "" if row.folds is None else row.folds
+        worth.append(asdict(row) | {"folds": folds, "rules": rules_using[row.attribute]})
+    return {"worth": worth, "approximations": approximations, "selection": selection}
 
 
 def _unions(
@@ -114,17 +116,20 @@ class TrainingRun:
     def of(
         backend: Backend,
         rows: TrainingTable,
-        model: Model,
         settings: Settings,
         validation: Validation,
         progress: Progress,
     ) -> "TrainingRun":
-        """Cross-validate a model's training rows if they are enough, and analyze them."""
-        assess = None
+        """Learn a model, cross-validate its rows if they are enough, and analyze them."""
         try:
-            assess = validated(backend, rows, settings, validation, progress)
+            validator = CrossValidator(backend, rows, settings, validation, progress)
         except TooFewError as error:
+            model = fit_on(None, rows, settings, progress).model
+            assess = None
             note(f"the map is not assessed: {error}")
+        else:
+            model = validator.fitted.model
+            assess = validator.validate()
         return TrainingRun(model, assess, theory_of(rows, model, settings, progress))
 
     def report(

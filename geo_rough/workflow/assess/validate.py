@@ -1,26 +1,34 @@
 """The `assess` job by cross-validation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 
 from ...core.classes import Classes
 from ...core.column import Category
+from ...core.learn.binned import usual_support
 from ...core.learn.covering.cover import least_support
 from ...core.learn.settings import Settings
+from ...core.learn.validated import Validated
 from ...core.metrics import Confusion
+from ...errors import NoRuleError
 from ...options import check_options, option
 from ...progress import SILENT, Progress
 from ...spatial.backend import Backend
 from ..classify.job import classify_job
 from ..classify.request import Classification
 from ..classify.result import Result
+from ..folds.groups import FOLDS, make_folds
+from ..folds.leakage import holdout_of
+from ..model.fit import Fitted, fit_on
 from ..model.model import Model
 from ..shared_options import roc_class_option
 from ..table.build import TrainingTable
-from .folds import FOLDS, Folds, make_folds
-from .predictions import cross_validate
+from .predictions import Predictions, RulesOfFold, cross_validate, learning_afresh
 from .result import Assessment, Records, assessment_of, balanced_accuracy
 
 SWEPT_BETAS = (0.02, 0.05, 0.1, 0.2)
@@ -51,7 +59,7 @@ class Validation:
     sweep: bool = option(
         False,
         "Show accuracy against the number of rules",
-        "Also try other betas and supports. It takes longer.",
+        "Also show other numbers of rules. For a list, try other betas and supports.",
     )
     score: Category | None = roc_class_option()
 
@@ -99,67 +107,117 @@ def own_map(training_table: TrainingTable) -> Classification:
     return Classification(layer=layer, mask=training.mask)
 
 
-def validated(
-    backend: Backend,
-    training_table: TrainingTable,
-    settings: Settings,
-    validation: Validation,
-    progress: Progress = SILENT,
-) -> Callable[[Result | None], Assessment]:
-    """Cross-validate now, and return a function from the map's survey to the assessment."""
-    training_table.check_ordered(settings.criteria)
-    legend = training_table.legend
-    folds = make_folds(backend, training_table, validation.folds, validation.block_size)
-    totals = np.bincount(training_table.table.outcomes()).tolist()
-    scored = event_class(legend, validation.score, totals)
-    predictions, _ = cross_validate(backend, training_table, folds, [settings], scored, progress)[0]
-    sweep = _sweep(backend, training_table, folds, settings, progress) if validation.sweep else []
+class CrossValidator:
+    """A table in folds, on which a model is chosen and then assessed.
 
-    def assess(mapped: Result | None) -> Assessment:
-        assessment = assessment_of(
-            predictions.take(folds.tested),
-            legend.names,
-            folds.method,
-            reasons={code: f"not validated: {why}" for code, why in folds.unvalidated.items()},
-            mapped=mapped,
-            ordered=bool(training_table.training.order or settings.criteria),
+    Raises
+    ------
+    TooFewError
+        If the table has too few groups for folds.
+    """
+
+    def __init__(
+        self,
+        backend: Backend,
+        training_table: TrainingTable,
+        settings: Settings,
+        validation: Validation,
+        progress: Progress = SILENT,
+    ) -> None:
+        training_table.check_ordered(settings.criteria)
+        self._training_table = training_table
+        self._validation = validation
+        self._task = training_table.task(settings, progress)
+        self._folds = make_folds(
+            backend, training_table, validation.folds, validation.block_size, settings.seed
         )
-        return replace(assessment, sweep=sweep)
+        self._holdout = holdout_of(backend, training_table, self._folds)
 
-    return assess
+    @cached_property
+    def fitted(self) -> Fitted:
+        """The model of all the rows."""
+        task = self._task
+        return fit_on(self._holdout, self._training_table, task.settings, task.progress)
 
+    def validate(self) -> Callable[[Result | None], Assessment]:
+        """Cross-validate now, and return a function from the map's survey to the assessment."""
+        training_table = self._training_table
+        legend = training_table.legend
+        folds = self._folds
+        totals = np.bincount(training_table.table.outcomes()).tolist()
+        scored = event_class(legend, self._validation.score, totals)
+        if search := self._search():
+            predictions, _ = self._predictions(search.rules_of_fold, scored)
+        else:
+            predictions, _ = self._predictions(learning_afresh(self._holdout, self._task), scored)
+        sweep = self._sweep() if self._validation.sweep else []
 
-def _sweep(
-    backend: Backend,
-    training_table: TrainingTable,
-    folds: Folds,
-    settings: Settings,
-    progress: Progress,
-) -> Records:
-    """Return the number of rules and the accuracy at other betas and supports."""
-    table = training_table.table
-    usual_support = least_support(replace(settings, min_support=None), len(table), len(table))
-    max_support = max(len(table) / 10, usual_support)
-    candidates = []
-    for beta in SWEPT_BETAS:
-        for multiple in SWEPT_SUPPORTS:
-            support = usual_support * multiple
-            if support <= max_support:
-                # With no support given, the learner searches for its own.
-                min_support = support if multiple > 1 else None
-                candidate = replace(settings, beta=beta, min_support=min_support, max_rules=None)
-                candidates.append(candidate)
-    results = cross_validate(backend, training_table, folds, candidates, [], progress)
-    records = []
-    for candidate, (predictions, mean_rules) in zip(candidates, results, strict=True):
-        tested = predictions.take(folds.tested)
-        confusion = Confusion.of(tested.truth, tested.classes, len(table.classes))
-        record = {
-            "beta": candidate.beta,
-            "min_support": candidate.min_support or usual_support,
-            "rules": round(mean_rules),
-            "accuracy": confusion.overall,
-            "balanced_accuracy": balanced_accuracy(confusion),
-        }
-        records.append(record)
-    return records
+        def assess(mapped: Result | None) -> Assessment:
+            assessment = assessment_of(
+                predictions,
+                legend.names,
+                folds.method,
+                reasons={code: f"not validated: {why}" for code, why in folds.unvalidated.items()},
+                mapped=mapped,
+                ordered=bool(training_table.training.order or self._task.settings.criteria),
+            )
+            return replace(assessment, sweep=sweep)
+
+        return assess
+
+    def _search(self) -> Validated | None:
+        """Return the search that chose the model, if it has each fold's rules already."""
+        with suppress(NoRuleError):
+            if self._task.settings.validates:
+                return self.fitted.learned.validated
+        return None
+
+    def _predictions(self, rules_of: RulesOfFold, scored: list[int]) -> tuple[Predictions, float]:
+        table = self._training_table.table
+        progress = self._task.progress
+        predictions, rules = cross_validate(table, self._holdout, rules_of, scored, progress)
+        return predictions.take(self._folds.tested), rules
+
+    def _sweep(self) -> Records:
+        """Return the accuracy at other numbers of rules."""
+        class_count = len(self._training_table.table.classes)
+        records = []
+        for beta, support, rules_of in self._alternatives():
+            tested, mean_rules = self._predictions(rules_of, [])
+            confusion = Confusion.of(tested.truth, tested.classes, class_count)
+            record = {
+                "beta": beta,
+                "min_support": support,
+                "rules": round(mean_rules),
+                "accuracy": confusion.overall,
+                "balanced_accuracy": balanced_accuracy(confusion),
+            }
+            records.append(record)
+        return records
+
+    def _alternatives(self) -> Iterator[tuple[float, int, RulesOfFold]]:
+        """Yield a β, a least support, and the rules that each fold then has.
+
+        Weighted rules have had their number varied already. Other methods vary those two.
+        """
+        settings = self._task.settings
+        search = self._search()
+        rows = len(self._training_table.table)
+        if search and search.rule_counts:
+            support = settings.min_support or usual_support(rows)
+            for count in search.rule_counts:
+                yield settings.admissible_error, support, partial(search.rules_of_fold, count=count)
+            return
+        usual = least_support(replace(settings, min_support=None), rows, rows)
+        for beta, multiple in product(SWEPT_BETAS, SWEPT_SUPPORTS):
+            support = usual * multiple
+            if support > max(rows / 10, usual):
+                continue
+            # With no support given, the learner searches for its own.
+            min_support = support if multiple > 1 else None
+            varied = replace(settings, beta=beta, min_support=min_support, max_rules=None)
+            if search:
+                yield beta, support, partial(search.list_of_fold, settings=varied)
+            else:
+                task = replace(self._task, settings=varied)
+                yield beta, support, learning_afresh(self._holdout, task)

@@ -26,8 +26,9 @@ from ...spatial.raster.recoding import classes_of, in_codes_of, without_unclassi
 from ...spatial.rows import Cells
 from ...spatial.sources import as_raster
 from ...spelling import option_name
-from ..assess.folds import make_folds
-from ..assess.predictions import Predictions, cross_validate
+from ..assess.predictions import Predictions, cross_validate, learning_afresh
+from ..folds.groups import make_folds
+from ..folds.leakage import holdout_of
 from ..model.file import save_model
 from ..model.fit import fit
 from ..model.model import Model
@@ -188,7 +189,7 @@ def change_job(
     rows, legend = _training_table(backend, asked, progress)
     settings = replace(settings, given=BEFORE, balance=True)
     rates = transition_rates(rows.table)
-    model = _with_legend(fit(rows, settings, progress), rows, legend)
+    model = _with_legend(fit(backend, rows, settings, progress), rows, legend)
     to_later_map = Rebinding(sources={BEFORE: asked.drivers.layer}, keep=tuple(model.sources))
     onward = rebind(backend, model, to_later_map)
 
@@ -321,7 +322,9 @@ def _by_cross_validation(
     backend: Backend, rows: TrainingTable, settings: Settings, ends: list[int], progress: Progress
 ) -> _Trial:
     folds = make_folds(backend, rows)
-    predictions, _ = cross_validate(backend, rows, folds, [settings], ends, progress)[0]
+    holdout = holdout_of(backend, rows, folds)
+    rules_of = learning_afresh(holdout, rows.task(settings, progress))
+    predictions, _ = cross_validate(rows.table, holdout, rules_of, ends, progress)
     tested = folds.tested
     return _Trial(rows.table.take(tested), predictions.take(tested), f"by {folds.method}")
 

@@ -67,7 +67,7 @@ class RuleApplier:
         kept = None
         if skip is not None and skip.any():
             kept = ~skip
-            columns = {name: columns[name].take(kept) for name in scales}
+            columns = {name: columns[name].take(kept) for name in self.rules.inputs}
             if halo is not None:
                 halo = halo[kept]
         columns = on_scales(columns, scales)

@@ -44,7 +44,8 @@ class DriftMonitor:
         """Return the monitor of one tile. Unseen categories count only in its `own_rows`."""
         monitor = DriftMonitor()
         for (name, scale), codes in zip(scales.items(), bins, strict=True):
-            if not len(codes):
+            # A difference hides what the scale of each of its bands shows.
+            if not len(codes) or scale.pair:
                 continue
             if isinstance(scale, NumericScale):
                 monitor.samples[name] = [_sample_of(columns[name])]

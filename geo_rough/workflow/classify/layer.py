@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.column import Column
-from ...core.rules.rule import NumericScale, RuleSet
+from ...core.rules.rule import CategoryScale, RuleSet
 from ...errors import InputError
 from ...present.qml import rule_based
 from ...progress import SILENT, Progress
@@ -127,7 +127,8 @@ def _quantity_fields(binding: Binding, rules: RuleSet) -> list[str]:
     return [
         attribute.field or attribute.name
         for attribute in binding.attributes
-        if isinstance(attribute, Field) and isinstance(rules.scales[attribute.name], NumericScale)
+        if isinstance(attribute, Field)
+        and not isinstance(rules.scales.get(attribute.name), CategoryScale)
     ]
 
 

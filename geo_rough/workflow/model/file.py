@@ -72,7 +72,9 @@ def _stored_model(model: Model, folder: Path) -> StoredModel:
 
 def _stored_rule(rule: Rule, rules: RuleSet) -> StoredRule:
     decision = tuple(rules.classes[code] for code in rule.concludes)
-    return StoredRule(rule.conditions, decision, rule.counts, rule.stated, rule.votes)
+    return StoredRule(
+        rule.conditions, decision, rule.counts, rule.stated, rule.votes, rule.weight, rule.overrides
+    )
 
 
 def _stored_paths(reference: object, folder: Path) -> StoredSource:
@@ -182,6 +184,8 @@ def _rule_set(stored: StoredModel) -> RuleSet:
             totals=stored.class_totals,
             stated=rule.cf,
             votes=rule.votes,
+            weight=rule.weight,
+            overrides=rule.overrides,
         )
         for number, rule in enumerate(stored.rules, 1)
     )

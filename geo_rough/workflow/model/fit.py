@@ -1,12 +1,14 @@
 """The `fit` job: a knowledge table to a model."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...core.classes import Classes
-from ...core.learn.induce import induce
+from ...core.learn.choose.folds import Holdout
+from ...core.learn.induce import Learned, induce
 from ...core.learn.settings import Settings
 from ...core.predict.classifier import Classifier
 from ...core.rules.rule import CategoryScale, RuleSet
@@ -14,11 +16,14 @@ from ...errors import warn
 from ...names import listing
 from ...paths import absolute, with_each_file
 from ...progress import SILENT, Progress
+from ...spatial.backend import Backend
 from ...spatial.evaluate import CellColumns
 from ...spatial.files.containers import with_layer_name
 from ...spatial.grid import Grid
 from ...spatial.kinds.base import RasterAttribute
 from ...spatial.raster.recoding import classes_of
+from ..folds.groups import TooFewError, make_folds
+from ..folds.leakage import holdout_of
 from ..table.build import TrainingTable
 from ..table.request import Plan
 from .model import Labels, Model, Record, Source
@@ -26,21 +31,41 @@ from .model import Labels, Model, Record, Source
 _SHARE_DIGITS = 4
 
 
-def fit(training_table: TrainingTable, settings: Settings, progress: Progress = SILENT) -> Model:
-    """Learn rules from a table, and return them as a model."""
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A model, with what an assessment can use again."""
+
+    model: Model
+    learned: Learned
+    holdout: Holdout | None
+
+
+def fit(
+    backend: Backend, training_table: TrainingTable, settings: Settings, progress: Progress = SILENT
+) -> Model:
+    """Learn rules from a table, and return them as a model. It validates on the usual folds."""
+    holdout = None
+    if settings.validates:
+        # With too few polygons or blocks, learning deals single rows into folds.
+        with suppress(TooFewError):
+            folds = make_folds(backend, training_table, seed=settings.seed)
+            holdout = holdout_of(backend, training_table, folds)
+    return fit_on(holdout, training_table, settings, progress).model
+
+
+def fit_on(
+    holdout: Holdout | None, training_table: TrainingTable, settings: Settings, progress: Progress
+) -> Fitted:
+    """Learn a model, with these folds to choose its attributes and its number of rules."""
     training_table.check_ordered(settings.criteria)
-    reduct, rules = induce(
-        training_table.table,
-        settings,
-        bins=training_table.bins,
-        weights=training_table.weights,
-        progress=progress,
-    )
+    learned = induce(training_table.table, training_table.task(settings, progress), holdout)
     names = training_table.legend.given_names
-    rules = replace(rules, row_name=training_table.row_name, names=names)
+    rules = replace(learned.rules, row_name=training_table.row_name, names=names)
     rules = _with_category_names(rules, training_table.plan)
     _warn_of_classes_without_rules(rules, settings)
-    return model_of(training_table, reduct, rules, settings.method)
+    model = model_of(training_table, learned.reduct, rules, settings.method)
+    record = replace(model.record, balance=settings.balance, selection=learned.selection)
+    return Fitted(replace(model, record=record), learned, holdout)
 
 
 def _with_category_names(rules: RuleSet, plan: Plan) -> RuleSet:
@@ -62,7 +87,7 @@ def _warn_of_classes_without_rules(rules: RuleSet, settings: Settings) -> None:
     totals = zip(rules.class_names, rules[0].totals, strict=True)
     trained = dict.fromkeys(name for name, total in totals if total)
     missing = [repr(name) for name in trained if name not in concluded]
-    if missing:
+    if missing and settings.rules != "possible":
         cure = "" if settings.balance else "; balancing the classes may help"
         warn(f"no rule concludes {listing(missing)}: the attributes do not set it apart{cure}")
 
@@ -143,7 +168,7 @@ def _blank_share(training_table: TrainingTable, rules: RuleSet) -> float | None:
     """
     plan = training_table.plan
     cells = training_table.cells
-    used = [attribute for attribute in plan.attributes if attribute.name in rules.scales]
+    used = [attribute for attribute in plan.attributes if attribute.name in rules.inputs]
     rasters = [
         attribute
         for attribute in used

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from ...core.learn.importance import Reduction, weigh_attributes
 from ...core.learn.settings import Settings
 from ...core.predict.infer import Answer, Facts, Reasoner, Search
 from ...core.predict.rule_tree import COVERAGES, Linkage
@@ -35,11 +36,21 @@ def fit_job(
     """Learn a model, and save it if there is an `output`."""
     table = table_of(backend, training, progress)
     if output is None:
-        return fit(table, settings, progress)
+        return fit(backend, table, settings, progress)
     target = check_output(output, _MODEL_SUFFIXES, backend.inputs())
-    model = fit(table, settings, progress)
+    model = fit(backend, table, settings, progress)
     save_model(model, target.path)
     return model
+
+
+def reduce_job(
+    backend: Backend, training: Training, settings: Settings, progress: Progress = SILENT
+) -> Reduction:
+    """Return the reduct that learning chooses, and what each attribute adds."""
+    table = table_of(backend, training, progress)
+    model = fit(backend, table, settings, progress)
+    task = table.task(settings, progress)
+    return weigh_attributes(table.table, model.reduct, model.record.selection, task)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...core.classes import Classes
+from ...core.learn.selection import Selection
+from ...core.rules.differences import MEANING
 from ...core.rules.rule import RuleSet
 from ...names import counted, listing
 from ...paths import files_in
+from ...present.selection_text import selection_lines
 from ...present.summaries import summary_text
 from ...spatial.grid import Grid
 from ...spatial.kinds import Attribute
@@ -14,7 +17,7 @@ from ...spelling import option_name
 from ..table.presence import Presence
 
 _WITHOUT_REDUCT = ("lem2", "granules")
-"""The methods that learn from all the attributes."""
+"""The methods that learn from all the attributes, unless they are given a tolerance."""
 _LISTED_NAMES = 80
 
 
@@ -52,6 +55,10 @@ class Record:
         were not cells, or if no raster can blank the map.
     method : str
         The method of learning, or "written" or "edited" for rules that a person gave.
+    balance : bool
+        Whether every class weighed the same.
+    selection : Selection or None
+        How the reduct and the number of rules were chosen, and why each attribute was dropped.
 
     Examples
     --------
@@ -72,6 +79,8 @@ class Record:
     dropped: dict[str, int] = field(default_factory=dict)
     blank_share: float | None = None
     method: str = "covering"
+    balance: bool = False
+    selection: Selection | None = None
 
 
 @dataclass(frozen=True)
@@ -99,9 +108,9 @@ class Model:
     attributes : tuple of Attribute
         Every attribute of training, with each raster as its bands. Sources go by name.
     reduct : list of str
-        The names of the attributes that the rules were learned from.
+        The names of the attributes that are kept.
     rules : Rules
-        The rules, best first.
+        The rules.
     sources : mapping of str to Source
         The data that the attributes read, by name.
     record : Record
@@ -147,7 +156,7 @@ class Model:
     @property
     def used(self) -> list[Attribute]:
         """The attributes that some rule tests."""
-        return [attribute for attribute in self.attributes if attribute.name in self.rules.scales]
+        return [attribute for attribute in self.attributes if attribute.name in self.rules.inputs]
 
     @property
     def rasters(self) -> list[str]:
@@ -215,7 +224,8 @@ class Model:
             written = f"{len(rules):,}, written by hand"
             return {"Classes": listing(rules.class_names), "Rules": written}
         totals = zip(rules.class_names, rules[0].totals, strict=True)
-        reduct = "" if record.method in _WITHOUT_REDUCT else listing(self.reduct, _LISTED_NAMES)
+        is_unreduced = record.method in _WITHOUT_REDUCT and self.reduct == self.names
+        reduct = "" if is_unreduced else listing(self.reduct, _LISTED_NAMES)
         accuracy = f"right on {record.accuracy:.1%} of the training {rules.row_name}s"
         nodata = ""
         if record.blank_share:
@@ -227,7 +237,9 @@ class Model:
             "Attributes": listing(self.names, _LISTED_NAMES),
             "Left out": listing(f"{name} ({reason})" for name, reason in record.left_out.items()),
             "Reduct": reduct,
+            **(selection_lines(record.selection, self.reduct) if record.selection else {}),
             "Rules": f"{len(rules):,}, {accuracy}",
+            "In rules": MEANING if any(scale.pair for scale in rules.scales.values()) else "",
             "Nodata": nodata,
         }
 

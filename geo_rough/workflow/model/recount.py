@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.column import Column
+from ...core.learn.weighted.finish import refitted
+from ...core.rough.table import KnowledgeTable
 from ...core.rules.compile import recounted
 from ...core.rules.parse import Sentence
-from ...core.rules.rule import RuleSet
+from ...core.rules.rule import Rule, RuleSet
 from ...errors import InputError
 from ...names import listing
 from ...progress import SILENT, Progress
@@ -52,16 +54,31 @@ def recount(
 ) -> Model:
     """Return the model with other rules, whose measures are counted on labelled data.
 
-    The rules may use any of the model's attributes, and are tried in the order written.
+    The rules may use any of the model's attributes. If any has a weight or overrides, they vote,
+    and their weights are fitted again. Otherwise they are tried in the order written.
     """
     bound = rebind(backend, model, rebinding or Rebinding(), model.attributes)
     training = _training(model, layer, target)
     rows = retabulate(backend, model, bound, training, progress, reference=False)
     table = replace(rows.table, decision=_in_classes_of(model.rules, rows))
     rules = replace(recounted(sentences, table, model.rules), row_name=rows.row_name)
-    reduct = [name for name in model.names if name in model.reduct or name in rules.scales]
+    if rules.deciding.weighted:
+        rules = _with_weights(rules, table, model)
+    reduct = [name for name in model.names if name in rules.inputs]
     edited = model_of(replace(rows, table=table), reduct, rules, "edited")
-    return replace(edited, grid=model.grid)
+    record = replace(edited.record, balance=model.record.balance)
+    return replace(edited, grid=model.grid, record=record)
+
+
+def _with_weights(rules: RuleSet, table: KnowledgeTable, model: Model) -> RuleSet:
+    """Return the rules with fitted weights. Those of unchanged rules are already the fit's."""
+
+    def without_weights(some: RuleSet) -> list[Rule]:
+        return [replace(rule, weight=None) for rule in some]
+
+    if model.rules.deciding.weighted and without_weights(rules) == without_weights(model.rules):
+        return replace(rules, rules=model.rules.rules)
+    return refitted(rules, table, balance=model.record.balance)
 
 
 def _in_classes_of(rules: RuleSet, rows: TrainingTable) -> Column:

@@ -33,11 +33,11 @@ def written_model(sentences: list[Sentence]) -> Model:
 def model_of_rules(rules: RuleSet, target: str = "class") -> Model:
     """Return a model in which each attribute of some rules is a field."""
     attributes = tuple(
-        Field(name, categorical=isinstance(scale, CategoryScale))
-        for name, scale in rules.scales.items()
+        Field(name, categorical=isinstance(rules.scales.get(name), CategoryScale))
+        for name in rules.inputs
     )
     record = Record(rows=0, accuracy=None, method="written")
-    return Model(target, attributes, list(rules.scales), rules, {}, record)
+    return Model(target, attributes, rules.inputs, rules, {}, record)
 
 
 def load_rule_base(path: Path) -> Model:

@@ -15,8 +15,10 @@ from ...core.column import Category, spell
 from ...core.rough.approximations import check_beta
 from ...core.rules.deciding import DECIDING, Decider
 from ...core.rules.rule import (
+    LEAST_WEIGHT,
     MAX_ORDERED_CLASSES,
     MAX_RULES,
+    MAX_WEIGHT,
     CategoryScale,
     Condition,
     Interval,
@@ -46,6 +48,8 @@ class StoredRule:
     counts: tuple[int, ...]
     cf: float | None = None
     votes: int = 1
+    weight: float | None = None
+    overrides: bool = False
 
 
 @dataclass(frozen=True)
@@ -136,10 +140,13 @@ def _check_classes(stored: StoredModel) -> None:
 def _check_attributes(stored: StoredModel, attributes: Sequence[Attribute]) -> None:
     names = {attribute.name for attribute in attributes}
     _require(len(names) == len(attributes), "its attribute names repeat")
-    _require(
-        set(stored.scales) <= set(stored.reduct) <= names,
-        "its reduct or scales name an unknown attribute",
-    )
+    read = {band for name, scale in stored.scales.items() for band in scale.pair or (name,)}
+    _require(read <= set(stored.reduct) <= names, "its reduct or scales name an unknown attribute")
+    for name, scale in stored.scales.items():
+        bands = [stored.scales.get(band) for band in scale.pair]
+        are_quantities = not any(isinstance(band, CategoryScale) for band in bands)
+        is_a_pair = len(bands) == 2 and are_quantities and name not in names
+        _require(is_a_pair or not bands, f"{name!r} is not a difference of two quantities")
     for attribute in attributes:
         sources = attribute.sources.values()
         are_known = all(isinstance(name, str) and name in stored.sources for name in sources)
@@ -171,6 +178,7 @@ def _check_rule(stored: StoredModel, rule: StoredRule, where: str) -> None:
     totals = stored.class_totals
     _require(_has_sound_decision(stored, rule), f"{where} concludes no known class")
     _require(0 < rule.votes < _VOTES_LIMIT, f"{where} has too many votes, or none")
+    _require(_has_sound_weight(stored, rule), f"the weight of {where} is missing or out of range")
     _require(_counts_fit(rule.counts, totals), f"the counts of {where} do not fit the class totals")
     _require(
         rule.cf is None or (0 <= rule.cf <= 1 and not any(totals)),
@@ -183,6 +191,14 @@ def _check_rule(stored: StoredModel, rule: StoredRule, where: str) -> None:
             _is_on_scale(condition, stored.scales.get(condition.attribute)),
             f"the condition of {where} on {condition.attribute!r} is not on that attribute's scale",
         )
+
+
+def _has_sound_weight(stored: StoredModel, rule: StoredRule) -> bool:
+    if not DECIDING[stored.decider].weighted:
+        return rule.weight is None and not rule.overrides
+    if rule.weight is None:
+        return rule.overrides
+    return LEAST_WEIGHT <= rule.weight <= MAX_WEIGHT and not rule.overrides
 
 
 def _has_sound_decision(stored: StoredModel, rule: StoredRule) -> bool:

@@ -10,6 +10,8 @@ from ...core.arrays import Array
 from ...core.binning.methods import Bins
 from ...core.classes import Classes
 from ...core.column import Category, Column
+from ...core.learn.binned import Task
+from ...core.learn.settings import Settings
 from ...core.rough.dominance import in_order
 from ...core.rough.table import KnowledgeTable, combined
 from ...core.values import whole_number_in
@@ -78,6 +80,14 @@ class TrainingTable:
     def weights(self) -> dict[str, float]:
         """The prior weight of each attribute."""
         return {attribute.name: attribute.weight for attribute in self.plan.attributes}
+
+    def task(self, settings: Settings, progress: Progress) -> Task:
+        """Return all that learning is to be told of this table."""
+        images: dict[str, list[str]] = {}
+        for attribute in self.plan.attributes:
+            if attribute.is_plain_band:
+                images.setdefault(attribute.source, []).append(attribute.name)
+        return Task(settings, self.bins, self.weights, list(images.values()), progress)
 
     def check_ordered(self, criteria: Sequence[object]) -> None:
         """Refuse criteria where the classes have no order. Numbers have one, but text has none."""

@@ -126,11 +126,12 @@ def as_quantities(name: str, column: Column) -> Column:
 
 
 def on_scales(columns: Mapping[str, Column], scales: Mapping[str, Scale]) -> dict[str, Column]:
-    """Return the columns of these scales, with quantities as numbers."""
+    """Return the columns that these scales read, with quantities as numbers."""
     scaled = {}
-    for name, scale in scales.items():
-        column = columns[name]
-        scaled[name] = as_quantities(name, column) if isinstance(scale, NumericScale) else column
+    for tested, scale in scales.items():
+        for name in scale.pair or (tested,):
+            is_quantity = isinstance(scale, NumericScale)
+            scaled[name] = as_quantities(name, columns[name]) if is_quantity else columns[name]
     return scaled
 
 

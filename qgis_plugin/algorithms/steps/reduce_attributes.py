@@ -5,12 +5,12 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from geo_rough.core.learn.importance import reduce_attributes
+from geo_rough.core.learn.settings import Settings
 from geo_rough.names import listing
 from geo_rough.present.listings import columns_of
-from geo_rough.workflow import table_job
+from geo_rough.workflow import reduce_job
 
-from ...forms import parameters, training
+from ...forms import options, parameters, training
 from ...forms.destinations import LayerDestination
 from ...forms.form import Form
 from ...forms.parameters import TABLES
@@ -23,11 +23,12 @@ _LOGGED_ATTRIBUTES = 80
 class ReduceAttributes(Algorithm):
     """Finds a few attributes that tell the classes apart as well as all of them: a reduct.
 
-    Quantities are first cut into a few bins, and attributes that tell nothing are set aside.
+    It is the fewest that do about as well as any on held-out rows, as when rules are learned.
 
     <b>Attributes</b> has a row for each attribute. in_reduct says whether it is needed.
     significance is the share of rows whose class is no longer sure without it. information is
-    how much of the class it explains alone, from 0 to 1.
+    how much of the class it explains alone, from 0 to 1. folds is how many folds chose it, and
+    reason is why it was dropped.
     """
 
     key = "reduceattributes"
@@ -38,6 +39,7 @@ class ReduceAttributes(Algorithm):
         """Return the parameters for the training data and the table of attributes."""
         return [
             *training.basic(None),
+            *options.some(Settings, "tolerance"),
             *training.more(None),
             parameters.layer_output("OUTPUT", "Attributes", TABLES),
             QgsProcessingOutputString("REDUCT", "The reduct's attributes, joined by semicolons"),
@@ -46,13 +48,11 @@ class ReduceAttributes(Algorithm):
     def plan(self, form: Form) -> Work:
         """Return the work of finding the reduct and writing the table."""
         request = training.read(form)
+        settings = options.read(form, Settings)
         destination = LayerDestination(form)
 
         def work(job: Job) -> None:
-            rows = table_job(job.backend, request, progress=job.progress)
-            reduction = reduce_attributes(
-                rows.table, bins=rows.bins, weights=rows.weights, progress=job.progress
-            )
+            reduction = reduce_job(job.backend, request, settings, job.progress)
             records = [asdict(worth) for worth in reduction.worth]
             destination.write(job, None, columns_of(records))
             job.results["REDUCT"] = ";".join(reduction.reduct)

@@ -8,14 +8,12 @@ import pytest
 from geo_rough.core.binning.methods import Bins
 from geo_rough.core.column import Column
 from geo_rough.core.learn.covering import sample as sampling
-from geo_rough.core.learn.induce import induce
-from geo_rough.core.learn.settings import Settings
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.rules.format import rules_text
 from geo_rough.core.rules.rule import Interval
 from geo_rough.errors import DataWarning, InputError
 
-from ..tables import landscape, matches, table_of
+from ..tables import landscape, learn, matches, table_of
 
 
 def accuracy(rules, table):
@@ -28,7 +26,9 @@ def accuracy(rules, table):
 @pytest.mark.parametrize("seed", range(6))
 def test_every_rule_can_be_recounted(seed):
     table = replace(landscape(seed), counts=np.random.RandomState(seed).randint(1, 4, 600))
-    reduct, rules = induce(table)
+    learned = learn(table)
+    reduct = learned.reduct
+    rules = learned.rules
     for rule in rules:
         matched = matches(rule, table)
         own = table.outcomes() == rule.concludes[0]
@@ -43,11 +43,11 @@ def test_every_rule_can_be_recounted(seed):
 
 
 def test_rules_generalize_from_noisy_labels():
-    assert accuracy(induce(landscape(0, 3000))[1], landscape(1, 2000, noise=0)) > 0.94
+    assert accuracy(learn(landscape(0, 3000)).rules, landscape(1, 2000, noise=0)) > 0.94
 
 
 def test_the_same_table_gives_the_same_rules():
-    assert induce(landscape(3)) == induce(landscape(3))
+    assert learn(landscape(3)) == learn(landscape(3))
 
 
 def test_random_columns_stay_out_of_the_reduct():
@@ -55,7 +55,7 @@ def test_random_columns_stay_out_of_the_reduct():
     random = np.random.RandomState(9)
     noise = {f"real{n}": Column(random.rand(3000)) for n in range(10)}
     noise |= {f"code{n}": Column.of(random.randint(0, n, 3000).tolist()) for n in (2, 3, 8, 40)}
-    assert induce(replace(table, columns=noise | dict(table.columns)))[0] == [
+    assert learn(replace(table, columns=noise | dict(table.columns))).reduct == [
         "ndvi",
         "road",
         "soil",
@@ -65,7 +65,9 @@ def test_random_columns_stay_out_of_the_reduct():
 def test_attributes_that_matter_only_together_are_kept():
     x, y, z, other = np.random.RandomState(0).rand(4, 3000)
     table = table_of(np.where(z > 0.8, 2, (x > 0.5) ^ (y > 0.5)), x=x, y=y, z=z, other=other)
-    reduct, rules = induce(table)
+    learned = learn(table)
+    reduct = learned.reduct
+    rules = learned.rules
     assert reduct == ["x", "y", "z"]
     assert accuracy(rules, table) > 0.95
 
@@ -73,7 +75,7 @@ def test_attributes_that_matter_only_together_are_kept():
 def test_a_table_with_no_positive_region_still_gives_possible_rules():
     table = table_of(["a", "b", "a", "b"], [80, 20, 30, 70], wet=[True, True, False, False])
     assert table.dependency() == 0
-    assert rules_text(induce(table)[1]).splitlines() == [
+    assert rules_text(learn(table).rules).splitlines() == [
         "1. IF wet = true THEN a (CF 0.80, 80 rows)",
         "2. IF wet = false THEN b (CF 0.70, 70 rows)",
     ]
@@ -85,13 +87,13 @@ def test_a_wide_margin_is_preferred_to_a_hairline():
     table = table_of(
         label, hair=label + random.rand(1000) * 0.999, wide=label * 3 + random.rand(1000)
     )
-    assert induce(table, Settings(jitter=0))[0] == ["hair"]
-    assert induce(table)[0] == ["wide"]
+    assert learn(table, jitter=0).reduct == ["hair"]
+    assert learn(table).reduct == ["wide"]
 
 
 def test_a_sharp_threshold_is_found_exactly():
     x, y = np.random.RandomState(0).randint(0, 1000, (2, 5000))
-    rules = induce(table_of((x > 333) & (y <= 777), x=x, y=y))[1]
+    rules = learn(table_of((x > 333) & (y <= 777), x=x, y=y)).rules
     assert {c for rule in rules if rule.concludes == (1,) for c in rule.conditions} == {
         Interval("x", 333),
         Interval("y", None, 777),
@@ -102,31 +104,31 @@ def test_a_large_table_is_sampled_but_counted_whole(monkeypatch):
     monkeypatch.setattr(sampling, "_MAX_ROWS", 500)
     x = np.random.RandomState(0).rand(20_000)
     table = table_of(np.digitize(x, [0.5, 0.999]), x=x)
-    rules = induce(table)[1]
+    rules = learn(table).rules
     assert {rule.concludes for rule in rules} == {(0,), (1,), (2,)}
     assert all(sum(rule.counts) == matches(rule, table).sum() for rule in rules)
 
 
 def test_bands_of_one_quantity_take_one_rule_each():
     x = np.random.RandomState(0).normal(500, 80, 30_000)
-    assert len(induce(table_of(np.digitize(x, [353, 439, 501, 564]), x=x))[1]) == 5
+    assert len(learn(table_of(np.digitize(x, [353, 439, 501, 564]), x=x)).rules) == 5
 
 
 def test_a_rare_class_within_another_rules_error_is_still_predicted():
     x, y = np.random.RandomState(0).rand(2, 20_000)
     table = table_of(np.where((x > 0.7) & (abs(y - 0.5) < 0.002), 2, x > 0.5), x=x, y=y)
-    assert accuracy(induce(table)[1], table.take(table.outcomes() == 2)) > 0.8
+    assert accuracy(learn(table).rules, table.take(table.outcomes() == 2)) > 0.8
 
 
 def test_a_heavier_twin_is_preferred():
     table = landscape(0, noise=0)
     table = replace(table, columns={**table.columns, "twin": table.columns["ndvi"]})
-    assert "twin" not in induce(table)[0]
-    assert induce(table, weights={"twin": 2})[0] == ["road", "soil", "twin"]
+    assert "twin" not in learn(table).reduct
+    assert learn(table, weights={"twin": 2}).reduct == ["road", "soil", "twin"]
 
 
 def test_rules_use_only_the_chosen_bins():
-    _, rules = induce(landscape(0), bins={"road": Bins((500, 1000), ("near", "middle", "far"))})
+    rules = learn(landscape(0), bins={"road": Bins((500, 1000), ("near", "middle", "far"))}).rules
     roads = [c for rule in rules for c in rule.conditions if c.attribute == "road"]
     assert roads
     assert {cut for c in roads for cut in (c.above, c.at_most)} <= {None, 500, 1000}
@@ -136,17 +138,17 @@ def test_rules_use_only_the_chosen_bins():
 def test_nothing_but_noise_gives_a_warning():
     x, y = np.random.RandomState(0).rand(2, 400)
     with pytest.warns(DataWarning, match="better than chance"):
-        induce(table_of(y > 0.5, x=x))
+        learn(table_of(y > 0.5, x=x))
 
 
 def test_too_many_categories_are_refused():
     with pytest.raises(InputError, match="more than 50,000 categories"):
-        induce(table_of(np.arange(50_001) % 2, code=list(range(50_001))))
+        learn(table_of(np.arange(50_001) % 2, code=list(range(50_001))))
 
 
 def test_constant_attributes_give_an_error():
     with pytest.raises(InputError, match="no rule can be learned"):
-        induce(table_of([0, 1, 0, 1], x=np.ones(4)))
+        learn(table_of([0, 1, 0, 1], x=np.ones(4)))
 
 
 def test_thousands_of_categories_are_sorted_into_their_classes():
@@ -154,6 +156,6 @@ def test_thousands_of_categories_are_sorted_into_their_classes():
     codes = random.randint(0, 1500, 40_000)
     height = random.rand(40_000)
     table = table_of((codes + (height > 0.6)) % 3, unit=codes.tolist(), height=height)
-    classifier = Classifier(induce(table.take(np.arange(30_000)))[1])
+    classifier = Classifier(learn(table.take(np.arange(30_000))).rules)
     predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
     assert (predicted == table.outcomes())[30_000:].mean() > 0.95

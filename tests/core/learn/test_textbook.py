@@ -5,13 +5,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from geo_rough.core.learn.induce import induce
-from geo_rough.core.learn.settings import Settings
 from geo_rough.core.learn.textbook.wang_bian import seven_steps
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.rules.format import rule_text
 
-from ..tables import matches, random_table, table_of
+from ..tables import learn, matches, random_table, table_of
 
 SEEDS = pytest.mark.parametrize("seed", range(20))
 STUDENTS = table_of(
@@ -27,7 +25,7 @@ def sentences(rules):
 
 
 def test_whole_rows_of_the_students():
-    rules = induce(STUDENTS, Settings(method="granules"))[1]
+    rules = learn(STUDENTS, method="granules").rules
     assert sorted(rule.cf for rule in rules) == [0.5, 0.5, 1, 1, 1, 1]
     assert (
         {rule.coverage for rule in rules} == {rule.inverse.certainty for rule in rules} == {1 / 3}
@@ -41,7 +39,9 @@ def test_whole_rows_of_the_students():
 )
 def test_wang_and_bian_on_the_students(weights, other, certain, possible):
     priors = dict(zip("ABC", weights, strict=True))
-    reduct, rules = induce(STUDENTS, Settings(method="wang_bian"), weights=priors)
+    learned = learn(STUDENTS, method="wang_bian", weights=priors)
+    reduct = learned.reduct
+    rules = learned.rules
     assert reduct == ["A", other]
     assert sentences(rules) == {
         "IF A = honor THEN yes (CF 1.00",
@@ -81,7 +81,7 @@ def test_value_reducts_follow_their_definition(seed):
 @pytest.mark.parametrize("method", ["wang_bian", "lem2", "granules"])
 def test_counts_are_plain_and_consistent_rows_keep_their_class(seed, method):
     table = random_table(seed)
-    rules = induce(table, Settings(method=method))[1]
+    rules = learn(table, method=method).rules
     for rule in rules:
         met = matches(rule, table)
         counts = np.bincount(table.outcomes()[met], table.counts[met], len(table.classes))
@@ -99,7 +99,7 @@ def test_counts_are_plain_and_consistent_rows_keep_their_class(seed, method):
 def test_lem2_gives_a_local_covering(seed, kind, region):
     random = np.random.RandomState(seed)
     table = table_of(random.randint(0, 3, 40), **{n: random.randint(0, 3, 40) for n in "abcd"})
-    rules = induce(table, Settings(method="lem2", rules=kind))[1]
+    rules = learn(table, method="lem2", rules=kind).rules
     table = table_of(table.outcomes(), **{n: c.to_list() for n, c in table.columns.items()})
     for code, label in enumerate(table.classes):
         concept = np.isin(np.arange(40), getattr(table.approximate(label), region))

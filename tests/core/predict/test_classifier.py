@@ -4,14 +4,12 @@ import numpy as np
 import pytest
 
 from geo_rough.core.column import Column
-from geo_rough.core.learn.induce import induce
-from geo_rough.core.learn.settings import Settings
 from geo_rough.core.predict import classifier as module
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.predict.first_match import REGIONS
 from geo_rough.core.rules.rule import CategoryScale, Interval, NumericScale, OneOf, Rule, RuleSet
 
-from ..tables import landscape, matches, parse
+from ..tables import landscape, learn, matches, parse
 
 
 def results(rules, columns, **options):
@@ -27,7 +25,7 @@ def results(rules, columns, **options):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_results_follow_their_definition(seed):
-    rules = induce(landscape(seed, 1500, noise=0.4), Settings(beta=0.2, min_support=2))[1]
+    rules = learn(landscape(seed, 1500, noise=0.4), beta=0.2, min_support=2).rules
     new = landscape(seed + 10, 400)
     holding = np.array([matches(rule, new) for rule in rules]).T
     assert len(rules) > 64
@@ -88,8 +86,8 @@ def test_unseen_and_missing_values_have_bins_of_their_own():
 
 def test_each_kind_of_rules_has_its_documented_reach():
     table = landscape(0, 200)
-    assert induce(table)[1].reach == 0.04
-    assert induce(table, Settings(method="lem2"))[1].reach == 0.02
+    assert learn(table).rules.reach == 0.04
+    assert learn(table, method="lem2").rules.reach == 0.02
     assert parse("IF road < 5 THEN town").reach == 0.02
 
 
@@ -101,7 +99,7 @@ def test_partial_matching_can_be_turned_off():
 @pytest.mark.parametrize("memory", [16, 4096, 1 << 27])
 def test_remembered_outcomes_equal_fresh_ones_even_when_slots_collide(monkeypatch, memory):
     monkeypatch.setattr(module, "_OUTCOME_BYTES", memory)
-    classifier = Classifier(induce(landscape(0, 1500, noise=0.4))[1])
+    classifier = Classifier(learn(landscape(0, 1500, noise=0.4)).rules)
     bins = classifier.bins(landscape(1, 70_000).columns)
     fresh = [
         classifier([codes[start : start + 7000] for codes in bins])

@@ -3,7 +3,6 @@ import itertools
 import numpy as np
 import pytest
 
-from geo_rough.core.learn.induce import induce
 from geo_rough.core.predict import rule_tree
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.predict.infer import Reasoner
@@ -11,7 +10,7 @@ from geo_rough.core.predict.rule_tree import RuleTree
 from geo_rough.core.rules.rule import OneOf
 from geo_rough.errors import LimitError
 
-from ..tables import landscape, parse
+from ..tables import landscape, learn, parse
 
 PAPER = parse("""
 R1: IF attr4 = 8600 AND attr8 = 177 AND attr1 = 152 THEN class = 2
@@ -79,7 +78,7 @@ def test_a_tree_has_a_limit():
 
 
 def test_whole_facts_give_what_classifying_gives():
-    rules = induce(landscape(0))[1]
+    rules = learn(landscape(0)).rules
     rows = landscape(1, 150)
     classifier = Classifier(rules)
     reasoner = Reasoner(rules)

@@ -1,20 +1,17 @@
 """The dominance-based approach, against its definitions worked out pair by pair."""
 
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pytest
 
 from geo_rough.core.column import Column
-from geo_rough.core.learn.induce import induce
-from geo_rough.core.learn.settings import Settings
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.predict.first_match import PARTIAL
 from geo_rough.core.rough.dominance import COST, GAIN, Criterion, Dominance, with_criteria
 from geo_rough.errors import InputError
 
-from ..tables import matches, table_of
+from ..tables import learn, matches, table_of
 
 SIDES = {"a": 1, "b": 1, "c": -1}
 CRITERIA = {"gain": ("a", "b"), "cost": ("c",)}
@@ -96,7 +93,7 @@ def test_quality_and_reducts_follow_the_definitions(seed):
 @pytest.mark.parametrize("beta", [0.0, 0.1])
 @pytest.mark.parametrize("seed", range(8))
 def test_improving_a_criterion_never_lowers_the_class(seed, beta):
-    rules = induce(rated(seed, 300, 30), Settings(beta=beta, max_rules=25, **CRITERIA))[1]
+    rules = learn(rated(seed, 300, 30), beta=beta, max_rules=25, **CRITERIA).rules
     classifier = Classifier(rules)
     fresh = rated(seed + 100, 1500, 30).columns
     before = classifier(classifier.bins(fresh))
@@ -115,7 +112,7 @@ def test_improving_a_criterion_never_lowers_the_class(seed, beta):
 def test_bounds_and_measures_come_from_the_matching_rules(seed):
     table = rated(seed, 300, 30)
     fresh = rated(seed + 50, 500, 30)
-    rules = induce(table, Settings(beta=0.1, **CRITERIA))[1]
+    rules = learn(table, beta=0.1, **CRITERIA).rules
     low = np.zeros(500, int)
     high = np.full(500, 3)
     for rule, certain in zip(rules, rules.certain_flags, strict=True):
@@ -137,13 +134,13 @@ def test_bounds_and_measures_come_from_the_matching_rules(seed):
 def test_a_criterion_of_text_needs_its_order():
     table = table_of([1, 1, 2, 2, 3, 3], soil=["thin", "thin", "fair", "fair", "deep", "deep"])
     with pytest.raises(InputError, match="from low to high"):
-        induce(table, Settings(gain=("soil",)))
-    rules = induce(table, Settings(gain=("soil=thin,fair,deep",)))[1]
+        learn(table, gain=("soil",))
+    rules = learn(table, gain=("soil=thin,fair,deep",)).rules
     classifier = Classifier(rules)
     predicted = classifier.outcomes.classes[classifier(classifier.bins(table.columns))]
     assert predicted.tolist() == [0, 0, 1, 1, 2, 2]
     with pytest.raises(InputError, match="both a gain and a cost"):
-        induce(rated(0), replace(Settings(gain=("a",)), cost=("a",)))
+        learn(rated(0), gain=("a",), cost=("a",))
 
 
 def test_a_criterion_puts_its_categories_in_order():

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from geo_rough.core.column import Column
-from geo_rough.core.learn.induce import induce
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.rules.compile import recounted
 from geo_rough.core.rules.format import rules_text
 from geo_rough.core.rules.parse import read_sentences
 from geo_rough.errors import InputError
 
-from ..tables import landscape, parse, table_of
+from ..tables import landscape, learn, parse, table_of
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -42,7 +41,7 @@ def test_printed_rules_read_back_whatever_their_names():
     labels = [words[n % 9] for n in range(90)]
     awkward = table_of(labels, **{"soil and rock = ?": labels[1:] + labels[:1]})
     for table in (awkward, landscape(0)):
-        rules = induce(table)[1]
+        rules = learn(table).rules
         again = recounted(read_sentences(rules_text(rules)), table, rules)
         assert (again.rules, again.scales) == (rules.rules, rules.scales)
 

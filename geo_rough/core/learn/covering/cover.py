@@ -1,22 +1,21 @@
 """The search for terms: grown on a sample, and counted on the whole table."""
 
 import functools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ....progress import Progress
 from ....threads import map_large
 from ...arrays import Array
-from ...rules.rule import NumericScale, Rule
-from ...rules.scales import condition_on
+from ...rules.rule import Rule
+from .. import tuning
+from ..binned import usual_support
 from ..settings import Settings
-from .grow import Coverer, Goal, Term, unmet
-from .sample import Binned, Sample
-
-_WELL_SUPPORTED = 20
-"""A term with this many times the least support is tuned again, on the true rows alone."""
+from ..terms import Term, conditions_of, rows_meeting
+from .grow import Coverer, Goal
+from .sample import BinnedTable, Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ class GrownRule:
         The objects of each class in those rows.
     """
 
-    term: dict[str, Array]
+    term: Term
     concludes: tuple[int, ...]
     rows: Array
     counts: Array
@@ -54,9 +53,9 @@ def least_support(settings: Settings, members: int, rows: int, scale: float = 1.
     """
     if settings.min_support:
         return settings.min_support
-    for_small_table = min(3, rows / 40)
-    for_medium_table = rows ** (1 / 3) / 2.8
-    for_large_table = (rows - 4000) / 1000
+    for_small_table = usual_support(rows)
+    for_medium_table = rows ** (1 / 3) / tuning.CUBE_ROOTS_PER_SUPPORT
+    for_large_table = rows / tuning.ROWS_PER_LIST_SUPPORT - tuning.USUAL_SUPPORT
     usual = max(for_small_table, for_medium_table, for_large_table) * scale
     return max(min(round(usual), members // 4), 1)
 
@@ -66,12 +65,10 @@ class Search:
 
     Parameters
     ----------
-    binned : Binned
+    binned : BinnedTable
         The whole table.
     sample : Sample
         The rows to grow rules on.
-    names : sequence of str
-        The attributes to use.
     settings : Settings
     directions : mapping of str to int, optional
         1 for each criterion that may accept only high bins, and -1 for only low ones.
@@ -79,34 +76,16 @@ class Search:
 
     def __init__(
         self,
-        binned: Binned,
+        binned: BinnedTable,
         sample: Sample,
-        names: Sequence[str],
         settings: Settings,
         directions: Mapping[str, int] | None = None,
     ) -> None:
         self._binned = binned
         self._sample = sample
-        self._names = names
         self._settings = settings
-        self._directions = directions or {}
         self._classes = binned.table.outcomes()[sample.rows]
-        self._coverer = self._coverer_on(slice(None))
-
-    def _coverer_on(self, rows: slice) -> Coverer:
-        return Coverer(
-            bins=[self._sample.bins[name][rows] for name in self._names],
-            scales=[self._binned.scales[name] for name in self._names],
-            ordered=[self._is_ordered(name) for name in self._names],
-            directions=[self._directions.get(name, 0) for name in self._names],
-        )
-
-    def _is_ordered(self, name: str) -> bool:
-        return isinstance(self._binned.scales[name], NumericScale) or name in self._directions
-
-    @functools.cached_property
-    def _true_rows_coverer(self) -> Coverer:
-        return self._coverer_on(slice(self._sample.true_count))
+        self._coverer = Coverer(sample.bins, binned.scales, directions or {})
 
     def cover(
         self, concludes: tuple[int, ...], support: float, progress: Progress
@@ -116,20 +95,13 @@ class Search:
         uncovered = np.isin(self._classes, concludes)
         outside = ~uncovered
         goal = self._goal(concludes, int(uncovered.sum()), support)
-        has_copies = 0 < sample.true_count < len(sample.rows)
         covered_in_table = np.zeros(len(self._binned.table), bool)
         terms = []
         for term, rows in self._coverer.cover(uncovered, outside, goal):
             progress.check()
-            if has_copies:
-                if uncovered[rows].sum() >= _WELL_SUPPORTED * goal.min_support:
-                    # Noise would blur a sharp threshold, which this many rows can place alone.
-                    true_rows = self._tune_on_true_rows(term, uncovered, outside, goal)
-                else:
-                    true_rows = rows[rows < sample.true_count]
-                # A row's copies are covered with it.
-                covered_in_table[sample.rows[true_rows]] = True
-                uncovered &= ~covered_in_table[sample.rows]
+            # A row's copies are covered with it.
+            covered_in_table[sample.rows[rows[rows < sample.true_count]]] = True
+            uncovered &= ~covered_in_table[sample.rows]
             uncovered[rows] = False
             terms.append(term)
         count = functools.partial(self._counted, concludes)
@@ -137,41 +109,18 @@ class Search:
 
     def _goal(self, concludes: tuple[int, ...], members: int, support: float) -> Goal:
         """Return the goal for classes that have this many members in the sample."""
-        settings = self._settings
-        totals = self._binned.totals
-        rows_per_object = members / max(totals[list(concludes)].sum(), 1)
-        return Goal(
-            beta=settings.admissible_error,
-            min_support=max(round(support * rows_per_object), 1),
-            prior=members / len(self._sample.rows),
-            # Imagined rows must not outweigh the real ones of a textbook-sized table.
-            smoothing=min(settings.smoothing, totals.sum() / 50),
-            breadth=settings.breadth,
-            parsimony=settings.parsimony,
-        )
+        objects = max(self._binned.totals[list(concludes)].sum(), 1)
+        return Goal(self._settings.admissible_error, max(round(support * members / objects), 1))
 
-    def _tune_on_true_rows(self, term: Term, uncovered: Array, outside: Array, goal: Goal) -> Array:
-        true = slice(self._sample.true_count)
-        any_support = replace(goal, min_support=1)
-        return self._true_rows_coverer.tune(term, uncovered[true], outside[true], any_support)
-
-    def _counted(self, concludes: tuple[int, ...], masks: Term) -> GrownRule:
+    def _counted(self, concludes: tuple[int, ...], term: Term) -> GrownRule:
         table = self._binned.table
-        term = {self._names[index]: mask for index, mask in masks.items()}
-        failing = (unmet(self._binned.bins[name], mask) for name, mask in term.items())
-        failures = functools.reduce(np.bitwise_or, failing)
-        rows = np.flatnonzero(failures == 0).astype(np.int32)
+        rows = rows_meeting(term, self._binned.bins).astype(np.int32)
         counts = np.bincount(table.outcomes()[rows], table.counts[rows], len(table.classes))
         return GrownRule(term, concludes, rows, counts.astype(np.int64))
 
 
-def as_rule(grown: GrownRule, binned: Binned) -> Rule:
+def as_rule(grown: GrownRule, binned: BinnedTable) -> Rule:
     """Return a grown rule with conditions on values in place of its masks of bins."""
-    conditions = []
-    for name, mask in grown.term.items():
-        scale = binned.scales[name]
-        accepted = np.flatnonzero(mask[: scale.known_bins]).tolist()
-        conditions.append(condition_on(name, scale, accepted))
     counts = tuple(grown.counts.tolist())
     totals = tuple(binned.totals.tolist())
-    return Rule(0, tuple(conditions), grown.concludes, counts, totals)
+    return Rule(0, conditions_of(grown.term, binned.scales), grown.concludes, counts, totals)

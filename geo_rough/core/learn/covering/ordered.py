@@ -1,55 +1,36 @@
 """Learning rules of the form "at least" and "at most"."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ....errors import InputError
-from ....progress import Progress
-from ...arrays import Array
 from ...rough.approximations import lower
 from ...rules.rule import MAX_ORDERED_CLASSES, Rule
-from ..settings import Settings
+from ..binned import Task
 from .cover import GrownRule, Search, as_rule, least_support
 from .rank import laplace_certainty, most_useful
-from .sample import Binned
+from .sample import BinnedTable
 
 
-def union_rules(
-    binned: Binned,
-    weights: Array,
-    names: Sequence[str],
-    directions: Mapping[str, int],
-    settings: Settings,
-    progress: Progress,
-) -> list[Rule]:
+def union_rules(binned: BinnedTable, directions: Mapping[str, int], task: Task) -> list[Rule]:
     """Return rules for every upward and downward union of classes, the certain ones first.
 
-    Parameters
-    ----------
-    binned : Binned
-    weights : ndarray
-        The weight of an object of each class.
-    names : sequence of str
-        The attributes to use.
-    directions : mapping of str to int
-        1 for each criterion of which more is better, and -1 for each of which less is.
-    settings : Settings
-    progress : Progress
+    `directions` has 1 for each criterion of which more is better, and -1 where less is.
     """
+    settings = task.settings
+    progress = task.progress
+    weights = binned.weights
     class_count = len(binned.totals)
     if class_count > MAX_ORDERED_CLASSES:
         raise InputError(f"ordered classes are limited to {MAX_ORDERED_CLASSES}; merge some")
-    if not settings.admissible_error:
-        settings = replace(settings, smoothing=0.0, parsimony=0.0)
     total = int(binned.totals.sum())
-    sample = binned.training_sample(weights)
+    sample = binned.training_sample()
     reversed_directions = {name: -direction for name, direction in directions.items()}
     rules: list[GrownRule] = []
     for upward in (True, False):
         accepting = directions if upward else reversed_directions
-        search = Search(binned, sample, names, settings, accepting)
+        search = Search(binned, sample, settings, accepting)
         for step in progress.track("Learning rules", range(1, class_count), class_count - 1):
             union = tuple(range(step, class_count) if upward else range(step))
             members = int(binned.totals[list(union)].sum())
@@ -69,7 +50,7 @@ def union_rules(
     usefulness = np.zeros(len(rules))
     usefulness[order] = _newly_placed(ranked, binned)
     steps = np.array([_signed_step(rule) for rule in rules], int)
-    kept = most_useful(usefulness, steps, settings.rule_limit)
+    kept = most_useful(usefulness, steps, settings.list_limit)
     return [as_rule(rules[index], binned) for index in order if index in kept]
 
 
@@ -79,7 +60,7 @@ def _signed_step(rule: GrownRule) -> int:
     return lowest if lowest > 0 else -len(rule.concludes)
 
 
-def _newly_placed(ranked: Sequence[GrownRule], binned: Binned) -> list[int]:
+def _newly_placed(ranked: Sequence[GrownRule], binned: BinnedTable) -> list[int]:
     """Return the objects that each rule is the first to place at its own step, and rightly."""
     table = binned.table
     placed = np.zeros((len(binned.totals), len(table)), bool)

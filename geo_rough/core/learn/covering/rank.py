@@ -5,14 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Array
+from .. import tuning
 from .cover import GrownRule
-from .sample import Binned
+from .sample import BinnedTable
 
-_WEAK_MARGIN = 0.25
-"""A common class's rule is weak if its certainty is less than this far above a half."""
-_SCRAP_SUPPORTS = 12
-_SCRAP_ROWS = 100
-"""A rule is small if it has under this many rows, and under that many times the least support."""
 _NO_RULE = -1
 
 
@@ -24,7 +20,7 @@ def laplace_certainty(rule: GrownRule, weights: Array) -> float:
 
 
 def decision_list(
-    rules: list[GrownRule], binned: Binned, weights: Array, supports: Sequence[int], max_rules: int
+    rules: list[GrownRule], binned: BinnedTable, supports: Sequence[int], max_rules: int
 ) -> list[GrownRule]:
     """Return the rules that are worth keeping, in the order in which to try them.
 
@@ -32,14 +28,13 @@ def decision_list(
     ----------
     rules : list of GrownRule
         Each concludes one class.
-    binned : Binned
+    binned : BinnedTable
         The table that they were counted on.
-    weights : ndarray
-        The weight of an object of each class.
     supports : sequence of int
         The support that a rule of each class needs.
     max_rules : int
     """
+    weights = binned.weights
     viable = [rule for rule in rules if _is_viable(rule, weights, supports)]
     ranked = sorted(viable, key=lambda rule: -laplace_certainty(rule, weights))
     ranked = _without_scraps(ranked, weights, supports, binned.totals)
@@ -76,8 +71,8 @@ def _without_scraps(
     for rule in ranked:
         (code,) = rule.concludes
         weighted = rule.counts * weights
-        weak = weighted[code] < (0.5 + _WEAK_MARGIN * commonness[code]) * weighted.sum()
-        small = rule.support < min(_SCRAP_SUPPORTS * supports[code], _SCRAP_ROWS)
+        weak = weighted[code] < (0.5 + tuning.WEAK_MARGIN * commonness[code]) * weighted.sum()
+        small = rule.support < min(tuning.SCRAP_SUPPORTS * supports[code], tuning.SCRAP_ROWS)
         if weak and small and code in classes_with_rule:
             continue
         kept.append(rule)
@@ -88,7 +83,7 @@ def _without_scraps(
 def _arrange(
     ranked: list[GrownRule],
     rule_classes: Array,
-    binned: Binned,
+    binned: BinnedTable,
     weights: Array,
     supports: Sequence[int],
 ) -> tuple[list[int], Array]:

@@ -7,7 +7,7 @@ integer, with a bit for each object.
 
 import functools
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from ....progress import Progress
@@ -24,14 +24,19 @@ def lem2(concept: int, blocks: Mapping[Pair, int], progress: Progress) -> list[l
     """
     complexes = list(_minimal_complexes(concept, blocks, progress))
     covers = [_block_of(pairs, blocks) & concept for pairs in complexes]
+    return [complexes[place] for place in indispensable(covers)]
+
+
+def indispensable(covers: Sequence[int]) -> list[int]:
+    """Return the positions of the sets that stay, when each goes in turn if the others cover it."""
     covered_later = [0] * len(covers)
-    for index in reversed(range(1, len(covers))):
-        covered_later[index - 1] = covered_later[index] | covers[index]
+    for place in reversed(range(1, len(covers))):
+        covered_later[place - 1] = covered_later[place] | covers[place]
     kept = []
     covered_earlier = 0
-    for pairs, cover, later in zip(complexes, covers, covered_later, strict=True):
-        if cover & ~(covered_earlier | later):
-            kept.append(pairs)
+    for place, cover in enumerate(covers):
+        if cover & ~(covered_earlier | covered_later[place]):
+            kept.append(place)
             covered_earlier |= cover
     return kept
 

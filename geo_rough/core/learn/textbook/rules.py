@@ -8,14 +8,18 @@ import numpy as np
 
 from ....errors import LimitError, NoRuleError
 from ....progress import Progress
-from ...binning.methods import Bins, for_exact_methods
+from ...binning.methods import for_exact_methods
 from ...column import NO_CATEGORY, Column
+from ...rough.approximate import approximate_reduct
 from ...rough.table import KnowledgeTable
 from ...rules.count import Objects
 from ...rules.rule import MAX_RULES, Condition, NumericScale, Rule, RuleSet, Scale
 from ...rules.scales import condition_on, scale_of, used_scales
+from ..binned import Task
+from ..covering.rank import most_useful
+from ..rule_sets import of_asked_kind
 from ..settings import Settings
-from .lem2 import lem2
+from .lem2 import indispensable, lem2
 from .wang_bian import seven_steps
 
 Pair: TypeAlias = tuple[str, int]
@@ -31,26 +35,27 @@ class _Draft(NamedTuple):
     concludes: int
 
 
-def exact_rules(
-    table: KnowledgeTable,
-    settings: Settings,
-    bins: Mapping[str, Bins],
-    weights: Mapping[str, float],
-    progress: Progress,
-) -> tuple[list[str], RuleSet]:
+def exact_rules(table: KnowledgeTable, task: Task) -> tuple[list[str], RuleSet]:
     """Return the attributes that rules could use, and the rules, the most certain first."""
-    table, breaks = for_exact_methods(table, bins)
+    settings = task.settings
+    progress = task.progress
+    table, breaks = for_exact_methods(table, task.bins)
     scales = {name: scale_of(table, name, breaks.get(name)) for name in table.columns}
     coded_columns = {name: _coded(column, scales[name]) for name, column in table.columns.items()}
     coded = replace(table, columns=coded_columns)
     objects = Objects(table)
     reduct = table.attributes
     if settings.method == "wang_bian":
-        reduct, drafts = _wang_bian(coded, weights, progress)
-    elif settings.method == "lem2":
-        drafts = list(_lem2(coded, objects, settings, progress))
+        reduct, drafts = _wang_bian(coded, task)
     else:
-        drafts = list(_whole_granules(coded))
+        if settings.tolerance is not None:
+            # With an empty reduct no rule could have a condition.
+            reduct = approximate_reduct(coded, settings.tolerance, task.priors) or reduct
+            coded = coded.select(reduct)
+        is_lem2 = settings.method == "lem2"
+        drafts = list(
+            _lem2(coded, objects, settings, progress) if is_lem2 else _whole_granules(coded)
+        )
     drafts = [draft for draft in dict.fromkeys(drafts) if draft.pairs]
     if len(drafts) > MAX_RULES:
         raise LimitError(
@@ -59,13 +64,19 @@ def exact_rules(
         )
 
     counted = _counted(drafts, scales, objects, progress)
+    if settings.method == "wang_bian":
+        counted = _without_covered(counted, objects)
     supported = [rule for rule in counted if rule.support >= (settings.min_support or 1)]
-    supported.sort(key=lambda rule: (-rule.certainty, -rule.support))
+    supported.sort(key=lambda rule: (-rule.certainty, -rule.support, rule.named, repr(rule)))
     rules = RuleSet(tuple(supported), table.classes, {}, settings.admissible_error)
-    if settings.rules == "certain":
-        rules = rules.certain()
-    strongest_first = sorted(range(len(rules)), key=lambda place: -rules[place].support)
-    rules = rules.picked(sorted(strongest_first[: settings.max_rules])).renumbered()
+    # LEM2's possible rules are those of the upper approximations, and some are certain too.
+    if rules and (settings.method, settings.rules) != ("lem2", "possible"):
+        rules = of_asked_kind(rules, settings)
+    if settings.max_rules:
+        supports = np.array([rule.support for rule in rules])
+        classes = np.array([rule.named for rule in rules])
+        rules = rules.picked(sorted(most_useful(supports, classes, settings.max_rules)))
+    rules = rules.renumbered()
     if not rules:
         raise NoRuleError(f"{settings.method} finds no such rule; add attributes, or raise beta")
     return reduct, replace(rules, scales=used_scales(rules, table, scales, scales))
@@ -108,10 +119,17 @@ def _whole_granules(table: KnowledgeTable) -> Iterator[_Draft]:
     return _row_drafts(merged, [merged.attributes] * len(merged))
 
 
-def _wang_bian(
-    table: KnowledgeTable, weights: Mapping[str, float], progress: Progress
-) -> tuple[list[str], list[_Draft]]:
-    steps = seven_steps(table, weights, progress)
+def _without_covered(rules: Sequence[Rule], objects: Objects) -> list[Rule]:
+    """Drop each certain rule whose rows the other certain ones all cover, the weakest first."""
+    certain = [rule for rule in rules if rule.certainty == 1]
+    certain.sort(key=lambda rule: (rule.support, -len(rule.conditions), repr(rule)))
+    covers = [objects.meeting(rule.conditions) for rule in certain]
+    kept = [certain[place] for place in indispensable(covers)]
+    return [*kept, *(rule for rule in rules if rule.certainty != 1)]
+
+
+def _wang_bian(table: KnowledgeTable, task: Task) -> tuple[list[str], list[_Draft]]:
+    steps = seven_steps(table, task.priors, task.progress, task.settings.reduct_tolerance)
     # With no consistent row the reduct is empty, yet possible rules need conditions.
     reduct = steps.reduct or table.attributes
     certain = _row_drafts(steps.consistent, [row.chosen or reduct for row in steps.rows])

@@ -16,6 +16,7 @@ from ....progress import SILENT, Progress
 from ...arrays import Array
 from ...rough import bitsets
 from ...rough.all_reducts import MAX_ATTRIBUTES
+from ...rough.approximate import least_region, thinned
 from ...rough.granules import first_rows, impure
 from ...rough.table import KnowledgeTable
 
@@ -34,7 +35,8 @@ class RowReducts:
     reducts : list of tuple of str
         The attributes of each value reduct, the smallest first.
     chosen : tuple of str
-        The one with the largest sum of prior weights. It is empty where missing values leave none.
+        The one with the largest sum of prior weights, or the shortest if those are all the same.
+        It is empty where missing values leave none.
 
     Examples
     --------
@@ -101,19 +103,29 @@ class SevenSteps:
 
 
 def seven_steps(
-    table: KnowledgeTable, weights: Mapping[str, float] | None = None, progress: Progress = SILENT
+    table: KnowledgeTable,
+    weights: Mapping[str, float] | None = None,
+    progress: Progress = SILENT,
+    tolerance: float = 0.0,
 ) -> SevenSteps:
-    """Run the steps on a table that is already discretized. Prior weights are 1 by default."""
+    """Run the steps on a table that is already discretized. Prior weights are 1 by default.
+
+    With a `tolerance`, step 5 may give up so much of the dependency, and the rows that it leaves
+    in doubt are inconsistent too.
+    """
     if table.decision is None:
         raise InputError("Wang and Bian's steps need a decision; name the target field")
     merged = table.merged()
     priors = dict.fromkeys(merged.attributes, Fraction(1))
     for name, weight in (weights or {}).items():
         priors[find_name(name, priors, "attribute", "the table")] = Fraction(str(weight))
-    mixed = impure(merged.granules(), merged.outcomes())
-    consistent_rows = np.flatnonzero(~mixed)
     dependency = merged.dependency()
     reduct = merged.best_reduct("weight", weights)
+    if tolerance:
+        by_name = {name: float(prior) for name, prior in priors.items()}
+        reduct = thinned(merged, reduct, least_region(merged, tolerance), by_name)
+    mixed = impure(merged.granules(reduct), merged.outcomes())
+    consistent_rows = np.flatnonzero(~mixed)
     dropped = [name for name in priors if name not in reduct]
     return SevenSteps(
         consistent=merged.take(consistent_rows),
@@ -173,5 +185,8 @@ def _row_reducts(
     by_position.sort(key=lambda positions: (len(positions), positions))
     reducts = [tuple(names[index] for index in positions) for positions in by_position]
     core = tuple(name for name in names if all(name in reduct for reduct in reducts))
+    if len(set(priors.values())) == 1:
+        # A sum of equal weights would only reward length.
+        return RowReducts(core, reducts, reducts[0])
     heaviest = max(reducts, key=lambda reduct: sum(priors[name] for name in reduct))
     return RowReducts(core, reducts, heaviest)

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.classes import Classes
 from ...core.column import Column
+from ...core.learn.choose.folds import Holdout
 from ...core.rough.table import KnowledgeTable
 from ...errors import warn
 from ...names import normalize_name
@@ -22,7 +23,12 @@ from ...spatial.kinds import Attribute
 from ...spatial.kinds.base import VectorAttribute
 from ...spatial.rows import Features
 from ..table.build import TrainingTable
-from .folds import Folds
+from .groups import Folds
+
+
+def holdout_of(backend: Backend, training_table: TrainingTable, folds: Folds) -> Holdout:
+    """Return the folds with the table that each of them may learn from."""
+    return Holdout(folds.fold, Hiding(backend, training_table, folds).table)
 
 
 class Hiding:
@@ -43,6 +49,7 @@ class Hiding:
         self._label_fields = set(map(normalize_name, training_table.plan.targets))
         if training.names:
             self._label_fields.add(normalize_name(training.names))
+        self._measured: dict[int, dict[str, Column]] = {}
         self.attributes = list(filter(self._reads_labels, training_table.plan.attributes))
 
     def table(self, fold: int) -> KnowledgeTable:
@@ -51,7 +58,9 @@ class Hiding:
         if not self.attributes or table.ids is None:
             return table
         columns = dict(table.columns)
-        for name, column in self._measure(fold, table.ids).items():
+        if fold not in self._measured:
+            self._measured[fold] = self._measure(fold, table.ids)
+        for name, column in self._measured[fold].items():
             holds_categories = table.columns[name].categories is not None
             columns[name] = column.as_categories() if holds_categories else column
         return replace(table, columns=columns)

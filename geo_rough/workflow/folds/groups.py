@@ -1,12 +1,15 @@
 """Folds that keep neighbours together. Random cells would be tested on their own near copies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...core.arrays import Array, count_pairs, dense_codes
-from ...core.rough.granules import granules
+from ...core.learn import tuning
+from ...core.learn.binned import shuffled_rows
+from ...core.learn.choose.folds import NO_FOLD, dealt_by_class
+from ...core.rough.granules import first_rows, granules
 from ...errors import InputError
 from ...spatial.backend import Backend
 from ...spatial.ground import Ground
@@ -14,9 +17,7 @@ from ...spatial.rows import Features
 from ..table.build import TrainingTable
 from ..table.cells import NO_FEATURE
 
-FOLDS = 5
-NO_FOLD = -1
-"""The fold of a row that is never held out, and of a place in no block of training."""
+FOLDS = tuning.FOLDS
 _HALVINGS = 5
 """So many halvings give 32 blocks."""
 _FIRST_LONE_GROUP = -(2**62)
@@ -71,6 +72,7 @@ def make_folds(
     training_table: TrainingTable,
     count: int = FOLDS,
     block_size: float | None = None,
+    seed: int = 0,
 ) -> Folds:
     """Deal a table's rows into folds, with each training polygon or spatial block in one.
 
@@ -82,7 +84,11 @@ def make_folds(
         The number of folds. There are fewer if there are fewer groups.
     block_size : float, optional
         The side of square blocks, in metres.
+    seed : int
     """
+    # All that follows goes by this order, so the table's own has no effect.
+    order = shuffled_rows(training_table.table, seed)
+    training_table = replace(training_table, table=training_table.table.take(order))
     outcomes = training_table.table.outcomes()
     class_count = len(training_table.table.classes)
     groups = _groups(backend, training_table, block_size)
@@ -104,7 +110,7 @@ def make_folds(
             f"to validate, two classes need at least two {groups.unit}s each; add some"
         )
     return Folds(
-        fold=np.where(is_in_one_fold[outcomes], NO_FOLD, fold),
+        fold=np.where(is_in_one_fold[outcomes], NO_FOLD, fold)[np.argsort(order)],
         method=f"{fold.max() + 1}-fold cross-validation, {how}",
         unvalidated=unvalidated,
         at=_fold_at(groups.at, keys, fold_of_group) if groups.at else None,
@@ -224,15 +230,13 @@ def _deal(group: Array, classes: Array, count: int) -> Array:
     """Return each group's fold. The largest go first, each where its classes are scarcest."""
     group_count = int(group.max()) + 1
     class_count = int(classes.max()) + 1
-    counts = count_pairs(group, classes, (group_count, class_count))
-    shares = counts / np.maximum(counts.sum(axis=0), 1)
-    shuffled = np.random.RandomState(0).permutation(group_count)
+    shuffled = np.argsort(first_rows(group))
     folds = np.empty(group_count, int)
     if group_count == len(group):
-        # Single rows are simply dealt in turn, class by class.
-        by_class = shuffled[np.argsort(shares.argmax(axis=1)[shuffled], kind="stable")]
-        folds[by_class] = np.arange(group_count) % count
+        folds[group] = dealt_by_class(classes, count)
         return folds
+    counts = count_pairs(group, classes, (group_count, class_count))
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
     largest_first = shuffled[np.argsort(-shares.max(axis=1)[shuffled], kind="stable")]
     held = np.zeros((count, class_count))
     for index in largest_first:
