@@ -272,8 +272,8 @@ class RuleClassifier(ClassifierMixin, _OnTables):
     def predict_proba(self, X: Any) -> Array:
         """Return the probability of each class, for each row.
 
-        These are the scores that `geo_rough.classify` gives: a class's share of the vote, or
-        where there is none, its share among the rules nearby. Classes that score at least as high
+        These are the scores that `geo_rough.classify` gives: a class's share of the vote, mixed
+        with its share among the rules nearby. Classes that score at least as high
         as the predicted one are levelled with it, and it is put just ahead, so that the largest
         probability is always that of `predict`. A row that the rules leave unclassified gets
         `class_prior_`.

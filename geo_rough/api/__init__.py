@@ -4,7 +4,6 @@ Here `fit`, `classify`, `assess` and `analyze` are the functions, and not their 
 """
 
 from ..core.binning.methods import Bins
-from ..core.learn.selection import CurvePoint, Selection
 from ..core.learn.textbook.wang_bian import RowReducts, SevenSteps
 from ..core.rough.approximations import Approximation, majority_included, relative_error
 from ..core.rough.dominance import Criterion

@@ -9,6 +9,7 @@ from ...progress import SILENT, Progress
 from ..arrays import Array
 from ..binning.cuts import candidate_cuts
 from ..binning.methods import Bins
+from ..binning.steps import step_cuts
 from ..rough.table import KnowledgeTable
 from ..rules.differences import column_of, difference_name
 from ..rules.rule import Scale
@@ -129,7 +130,11 @@ class Binned:
         self.table, self.totals = sampled(table, objects)
         self.outcomes = self.table.outcomes()
         self.stands_for = self.totals / np.maximum(class_totals(self.table), 1)
-        self.scales = scales_of(self.table, task.bins, task.progress, task.quantile_cuts)
+        cuts = {name: own for name, own in task.quantile_cuts.items() if name in table.columns}
+        if len(cuts) <= tuning.FEW_ATTRIBUTES:
+            for name, own in cuts.items():
+                cuts[name] = (*own, *step_cuts(self.table.columns[name], self.outcomes))
+        self.scales = scales_of(self.table, task.bins, task.progress, cuts)
         self.bins = bins_on(self.table, self.scales)
 
     def __len__(self) -> int:

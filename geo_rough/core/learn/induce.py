@@ -1,7 +1,7 @@
 """From a knowledge table to its reduct and rules."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..arrays import Array
 from ..rough.dominance import with_criteria
@@ -22,7 +22,7 @@ from .validated import Validated
 from .weighted.ensemble import ensemble_rules
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Learned:
     """What was learned from a table.
 
@@ -40,7 +40,7 @@ class Learned:
     reduct: list[str]
     rules: RuleSet
     selection: Selection | None = None
-    validated: Validated | None = None
+    validated: Validated | None = field(default=None, compare=False)
 
 
 def induce(
@@ -59,6 +59,7 @@ def induce(
         return _rules_for_each_value(table, task)
 
     objects = shuffled_objects(table, settings.seed)
+    task = task.with_cuts_of(table, objects)
     if settings.criteria:
         rules = _rules_on_criteria(table, objects, task)
         return _learned(table, rules, Selection(), {})
@@ -68,7 +69,7 @@ def induce(
         raise no_rule_error(table)
     if settings.ensemble:
         return _learned(table, _ensemble(useful, objects, task), Selection(), reasons)
-    validated = Validated(useful, objects, task.with_cuts_of(useful, objects), holdout)
+    validated = Validated(useful, objects, task, holdout)
     learned = _learned(table, validated.rules(), validated.selection(), reasons)
     return replace(learned, validated=validated) if validated.held_out else learned
 
@@ -103,7 +104,7 @@ def _rules_for_each_value(table: KnowledgeTable, task: Task) -> Learned:
 
     def learn(part: KnowledgeTable) -> RuleSet:
         objects = shuffled_objects(part, settings.seed)
-        trial = Trial(part, objects, task)
+        trial = Trial(part, objects, task.with_cuts_of(part, objects))
         scales = {name: trial.binned.scales[name] for name in trial.informative}
         learned = rule_list(BinnedTable(one_row_each(part, objects), scales, settings), task)
         return rule_set(learned, "first", part, scales, task)

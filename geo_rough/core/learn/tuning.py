@@ -11,6 +11,8 @@ MIN_ROWS_PER_CLASS = 300
 """A sample keeps this many rows of each class, so that a rare class is not sampled away."""
 CLASS_WEIGHT_POWER = 0.15
 """A row of a class of n weighs n to minus this. It lifts rare classes at no cost in accuracy."""
+FEW_ATTRIBUTES = 20
+"""Up to this many are searched for sharp steps, and on all their bins. More would take long."""
 USUAL_SUPPORT = 3
 ROWS_PER_SUPPORT = 40
 """A rule on fewer rows is chance. But a textbook's table needs them, so less is asked below 80."""
@@ -40,13 +42,16 @@ SPARE_STEPS = 1
 """Growth takes this many steps more than it has conditions, so that an interval can close."""
 SEARCH_ROWS = 800
 """A rule is grown on about this many rows, and then placed on all. More gain nothing."""
-FEW_ATTRIBUTES = 20
+ROWS_PER_BIN = 10
+"""An attribute with hundreds of categories needs more rows than that, to sort them."""
 SEARCH_BINS = 24
 """Among more than a few attributes, growth joins bins into at most so many, which is quicker."""
 SMOOTHING = 12.0
 """Added to a rule's curvature in its gain, so that wide rules beat lucky narrow ones."""
 CF_MARGIN = 0.1
 """The search aims this far above the least CF, as it only estimates CF from a sample."""
+PURITY = 0.5
+"""A gain counts by this power of the CF. That raises the usual CF by 0.1, and costs no accuracy."""
 CONDITION_COST = 0.05
 """A condition must raise its rule's gain by this share. That saves 7% of them, and no accuracy."""
 PRIOR_PREFERENCE = 0.15
@@ -73,6 +78,8 @@ FOLD_SPARE = 0.5
 POLISHES = 4
 POLISH_SHARE = 0.25
 """The final rules are regrown so often, with this share of spare ones. That gains half a point."""
+FEW_RULES = 15
+"""Up to this many, a fold's rules are polished too, or a simple truth would seem to need more."""
 WEIGHT_STEPS = 4
 """The steps of each fit of all weights. They start from the last weights, so few are enough."""
 FINAL_WEIGHT_STEPS = 40
@@ -103,6 +110,8 @@ CLEARLY_WORSE = 0.04
 ROWS_PER_RULE = 0.4
 LEAST_RULE_PRICE = 7e-5
 """A rule must get so many more held-out rows right, and add this much quality, to be worth it."""
+RULE_TOLERANCE = 0.003
+"""Fewer rules are taken if they lose only this, as the rest then patch what chance left."""
 PATIENCE = 2
 """Growth is judged over this many steps, as a single one may fail by chance."""
 
@@ -157,4 +166,4 @@ SCRAP_ROWS = 100
 SUPPORT_TRIES = 5
 SUPPORT_POWER = 1.2
 NEAR_THE_LIMIT = 1.25
-"""For a short list the support is raised so often, by this power of the excess, until it is near."""
+"""For a short list the support is raised so often, by this power of the excess, until near."""

@@ -47,7 +47,7 @@ def all_beta_reducts(
     if len(columns) > bitsets.MAX_IN_LATTICE or len(rows) * 2 ** len(columns) > MAX_STEPS:
         raise too_large(
             f"β > 0 or a tolerance needs all 2^{len(columns)} subsets of its attributes, "
-            f"on {len(rows):,} distinct rows, and the limits are 2^{bitsets.MAX_IN_LATTICE} subsets "
+            f"on {len(rows):,} distinct rows; the limits are 2^{bitsets.MAX_IN_LATTICE} subsets "
             f"and {MAX_STEPS:,} steps"
         )
     sizes, largest = majorities(Keys.of(columns, len(rows)), decision, counts)

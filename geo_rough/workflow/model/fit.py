@@ -45,8 +45,8 @@ def fit(
 ) -> Model:
     """Learn rules from a table, and return them as a model. It validates on the usual folds."""
     holdout = None
-    if settings.validates:
-        # With too few polygons or blocks, learning deals single rows into folds.
+    # Where rows are merged, or their groups are too few, learning deals single objects into folds.
+    if settings.validates and training_table.table.counts.max() == 1:
         with suppress(TooFewError):
             folds = make_folds(backend, training_table, seed=settings.seed)
             holdout = holdout_of(backend, training_table, folds)

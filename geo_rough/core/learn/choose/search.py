@@ -160,14 +160,17 @@ class Search:
             self._task.progress.report("Choosing the number of rules", count / limit)
             for booster in boosters:
                 booster.grow_to(count, tuning.FOLD_SPARE)
+                if count <= tuning.FEW_RULES:
+                    booster.polish()
             steps.append(self._step(count, boosters))
             if self._has_levelled(steps):
                 break
         return steps
 
     def best_for_its_price(self, steps: Sequence[Step]) -> Step:
-        """Return the step with the best quality, once each of its rules is paid for."""
-        return max(steps, key=lambda step: step.score.quality - self._rule_price * step.size)
+        """Return the step with the best quality once its rules are paid for, or a near smaller."""
+        best = max(steps, key=lambda step: step.score.quality - self._rule_price * step.size)
+        return smallest_within(steps[: steps.index(best) + 1], tuning.RULE_TOLERANCE)
 
     def _has_levelled(self, steps: Sequence[Step]) -> bool:
         """Return whether the last few steps together gained less than the next one would cost."""

@@ -40,6 +40,7 @@ def demands_of(binned: Binned, task: Task) -> Demands:
         support=settings.min_support or usual_support(len(binned)),
         cf_weights=cf_weights,
         smoothing=tuning.SMOOTHING * penalty_share(len(binned)),
+        purity=tuning.PURITY,
         condition_cost=tuning.CONDITION_COST,
     )
 

@@ -33,6 +33,7 @@ def _small_steps(binned: Binned, names: Sequence[str], task: Task) -> list[Voter
     demands = replace(
         demands_of(binned, task),
         smoothing=tuning.ENSEMBLE_SMOOTHING * penalty_share(len(binned)),
+        purity=0,
         condition_cost=0,
         attribute_share=tuning.ENSEMBLE_ATTRIBUTES,
     )

@@ -35,6 +35,8 @@ class Demands:
         What is added to the curvature in its gain.
     condition_cost : float
         The share by which a condition must raise its gain.
+    purity : float
+        Its gain is multiplied by this power of its CF.
     attribute_share : float
         The share of the attributes, drawn at random, that each condition is chosen from.
     """
@@ -44,6 +46,7 @@ class Demands:
     cf_weights: Array
     smoothing: float
     condition_cost: float
+    purity: float
     attribute_share: float = 1.0
 
 
@@ -74,6 +77,8 @@ class Grower:
         scales = {name: binned.scales[name] for name in preferences}
         max_bins = tuning.SEARCH_BINS if len(scales) > tuning.FEW_ATTRIBUTES else None
         self._candidates = Candidates(binned.bins, scales, max_bins=max_bins)
+        most_bins = max(scale.size for scale in scales.values())
+        self._search_rows = max(tuning.SEARCH_ROWS, tuning.ROWS_PER_BIN * most_bins)
         self._preferences = np.array(list(preferences.values()))
         self._positions = {name: position for position, name in enumerate(preferences)}
         self._sizes = demands.cf_weights[binned.outcomes]
@@ -96,19 +101,20 @@ class Grower:
             return None
         is_member = self._binned.outcomes == code
         right = self._sizes * is_member
+        amounts = (slopes, curvatures, right, self._sizes)
         rows, chances = self._draw(slopes)
         for name, accepted in (start or {}).items():
             inside = accepted.take(self._binned.bins[name].take(rows))
             rows = rows[inside]
             chances = chances[inside]
-        amounts = np.array([line.take(rows) for line in (slopes, curvatures, right, self._sizes)])
-        term = self._grown(rows, _on_grid(amounts / chances), conditions, dict(start or {}))
+        drawn = _on_grid(np.array([line.take(rows) for line in amounts]) / chances)
+        term = self._grown(rows, drawn, conditions, dict(start or {}))
         if not term:
             return None
-        surplus = right - self._demands.cf * self._sizes
-        rows = self._place(term, (slopes, curvatures, surplus))
+        rows = self._place(term, amounts)
         support = np.count_nonzero(is_member.take(rows)) * self._binned.stands_for[code]
-        if surplus.take(rows).sum() <= _NEVER_ZERO or support < self._demands.support:
+        surplus = right.take(rows).sum() - self._demands.cf * self._sizes.take(rows).sum()
+        if surplus <= _NEVER_ZERO or support < self._demands.support:
             return None
         return Voter(term, code, rows)
 
@@ -116,7 +122,7 @@ class Grower:
         """Return some rows, and the chance that each had. Half are drawn by how wrong they are."""
         chances = np.abs(slopes)
         chances += chances.mean() + _NEVER_ZERO
-        chances *= tuning.SEARCH_ROWS / chances.sum()
+        chances *= self._search_rows / chances.sum()
         start = self._generator.randint(len(slopes))
         rows = np.flatnonzero(self._lots[start : start + len(slopes)] < chances)
         return rows, np.minimum(chances.take(rows), 1)
@@ -153,10 +159,10 @@ class Grower:
         """Return the gains of sums of `amounts`. With all four lines, a low CF lessens them."""
         gains = sums[0] / np.sqrt(sums[1] + self._demands.smoothing)
         if len(sums) > 2:
-            goal = min(self._demands.cf + tuning.CF_MARGIN, 1)
-            reached = np.minimum(sums[2] / (sums[3] * goal + _NEVER_ZERO), 1)
+            cf = np.abs(sums[2]) / (sums[3] + _NEVER_ZERO)
+            reached = np.minimum(cf / min(self._demands.cf + tuning.CF_MARGIN, 1), 1)
             # Two squarings are several times quicker than a power.
-            gains *= np.square(np.square(reached))
+            gains *= np.square(np.square(reached)) * cf**self._demands.purity
         return np.asarray(gains)
 
     def _factors(self, term: Term, conditions: int) -> Array:
@@ -174,7 +180,7 @@ class Grower:
     def _place(self, term: Term, amounts: tuple[Array, ...]) -> Array:
         """Move or drop each of a term's conditions, going by all the rows, and return its rows.
 
-        `amounts` are each row's slope, its curvature, and what it adds to the CF's surplus.
+        `amounts` are the lines that `_grown` takes, for every row.
         """
         bins = self._binned.bins
         cost = self._demands.condition_cost
@@ -190,6 +196,8 @@ class Grower:
             by_bin = _on_grid(np.array([np.bincount(codes, a.take(rows), size) for a in amounts]))
             if self._candidates.is_ordered(name):
                 term[name] = self._best_interval(by_bin, term[name])
+            else:
+                term[name] = self._best_categories(by_bin, term[name])
             with_and_without = np.array([by_bin @ term[name], by_bin.sum(axis=1)])
             merit_with, merit_without = self._merits(with_and_without.T)
             is_idle = merit_without * (1 + cost) >= max(merit_with, _NEVER_ZERO)
@@ -201,9 +209,24 @@ class Grower:
 
     def _merits(self, sums: Array) -> Array:
         """Return the gain where CF is high enough, and else less than any gain."""
-        slope, curvature, surplus = sums
-        gains = slope / np.sqrt(curvature + self._demands.smoothing)
+        slope, curvature, right, size = sums
+        cf = np.abs(right) / (size + _NEVER_ZERO)
+        gains = slope / np.sqrt(curvature + self._demands.smoothing) * cf**self._demands.purity
+        surplus = right - self._demands.cf * size
         return np.asarray(np.where(surplus > 0, gains, _INFEASIBLE + surplus))
+
+    def _best_categories(self, by_bin: Array, accepted: Array) -> Array:
+        """Return the set of categories with the highest merit. Each of them has some row."""
+        # The last two bins hold unseen categories and missing values.
+        slopes, curvatures, *_ = by_bin[:, :-2]
+        present = np.flatnonzero(by_bin[:, :-2].any(axis=0))
+        order = present[np.argsort(-slopes[present] / (curvatures[present] + 1), kind="stable")]
+        merits = self._merits(np.cumsum(by_bin[:, order], axis=1))
+        if not len(order) or merits.max() < self._merits(by_bin @ accepted):
+            return accepted
+        best = np.zeros(len(accepted), bool)
+        best[order[: merits.argmax() + 1]] = True
+        return best
 
     def _best_interval(self, by_bin: Array, accepted: Array) -> Array:
         """Return the interval with each end where the merit is highest. One end keeps a cut."""
