@@ -124,7 +124,7 @@ class RuleClassifier(ClassifierMixin, _OnTables):
         ordered pandas categorical, and otherwise as they sort.
     tolerance : float, optional
         The held-out quality that the reduct may give up for fewer columns. By default it is
-        0.01. The textbook methods go by the dependency γ, and give up none by default.
+        0.0075. The textbook methods go by the dependency γ, and give up none by default.
     seed : int, default 0
         Another seed draws other folds and samples, and so gives another model.
     weights : mapping of str to float, optional
@@ -338,7 +338,7 @@ class ReductSelector(SelectorMixin, _OnTables):
     Parameters
     ----------
     tolerance : float, optional
-        The held-out quality that the reduct may give up for fewer columns, by default 0.01.
+        The held-out quality that the reduct may give up for fewer columns, by default 0.0075.
     weights : mapping of str to float, optional
         Prior weights of columns, 1 by default. A heavier column is preferred.
 

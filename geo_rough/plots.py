@@ -147,7 +147,8 @@ def roc(assessment: Assessment, ax: Any = None) -> Any:
 def sweep(assessment: Assessment, ax: Any = None) -> Any:
     """Draw accuracy against the number of rules, with a line for each admissible error β.
 
-    The points along a line differ in the least support that a rule must have.
+    Weighted rules have one line. In other methods, the points along a line differ in the least
+    support that a rule must have.
 
     Parameters
     ----------
@@ -171,8 +172,8 @@ def sweep(assessment: Assessment, ax: Any = None) -> Any:
     >>> from geo_rough import plots
     >>> slope = gr.Slope("slope", "sample_layers/elevation.tif")
     >>> assessment = gr.assess("sample_layers/sites.gpkg", "rating", [slope], sweep=True)
-    >>> len(plots.sweep(assessment).lines)
-    4
+    >>> plots.sweep(assessment).get_xlabel()
+    'rules'
     """
     if not assessment.sweep:
         raise InputError("this assessment has no sweep; ask for it with sweep=True")

@@ -219,8 +219,8 @@ def fit(
     >>> cover = ["scrub", "scrub", "wood", "wood"]
     >>> plots = pandas.DataFrame({"height": [3.2, 4.1, 17.5, 22.0], "cover": cover})
     >>> gr.fit(plots, target="cover").rules
-    1. IF height ≤ 10 THEN scrub (CF 1.00, 2 rows)
-    2. IF height > 10 THEN wood (CF 1.00, 2 rows)
+    1. IF height ≤ 10 THEN scrub (CF 1.00, 2 rows, weight 2.8)
+    2. IF height > 10 THEN wood (CF 1.00, 2 rows, weight 2.8)
 
     With a raster, the rows are the cells under the training polygons.
 

@@ -44,7 +44,7 @@ def model():
         gr.Band("red", IMAGERY, band="red"),
         gr.Distance("river", SAMPLES / "rivers.gpkg"),
     ]
-    model = gr.fit(SAMPLES / "training.gpkg", "land_cover", attributes)
+    model = gr.fit(SAMPLES / "training.gpkg", "land_cover", attributes, ensemble=True)
     assert len(model.rules.scales) == 3
     return model
 

@@ -50,7 +50,7 @@ def legend_of(ax):
 
 
 def test_the_plots_of_an_assessment_show_its_figures(parcels):
-    assessment = gr.assess(*parcels, sweep=True, score="built")
+    assessment = gr.assess(*parcels, sweep=True, score="built", method="covering")
     counts = [int(text.get_text()) for text in plots.confusion(assessment).texts]
     assert counts == assessment.to_frame("confusion").to_numpy().ravel().tolist()
     assert plots.roc(assessment).lines[1].get_xydata().tolist() == assessment.roc

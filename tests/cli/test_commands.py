@@ -112,7 +112,7 @@ def test_options_reach_their_attributes():
     assert result.stderr.startswith("Note: 'id' is left out")
     height, soil, zone = gr.load("model.json").attributes
     assert (height.method, height.bins, soil.weight, zone.categorical) == ("quantile", 3, 2, True)
-    assert "height = tall" in command("rules model.json").stdout
+    assert "height in {low, mid} [" in command("rules model.json").stdout
 
 
 def test_the_engine_loads_without_gis_libraries():

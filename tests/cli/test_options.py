@@ -38,6 +38,7 @@ def write_recipe(options):
     "options",
     [
         {"max_rules": 2},
+        {"tolerance": 0.5, "seed": 3},
         {"beta": 0.3, "min_support": 30},
         {"method": "lem2", "rules": "possible"},
         {"method": "granules", "rules": "certain"},
@@ -63,8 +64,9 @@ def test_the_same_options_give_the_same_rules(options):
         ({"cell_size": 0}, "cell_size"),
         ({"background": 5}, "presence"),
         ({"ensemble": True, "max_rules": 3}, "max_rules"),
-        ({"rules": "possible"}, "rules"),
-        ({"rules": "possible", "method": "granules"}, "rules"),
+        ({"ensemble": True, "tolerance": 0.1}, "tolerance"),
+        ({"tolerance": 2}, "tolerance"),
+        ({"seed": -1}, "seed"),
     ],
 )
 def test_the_same_options_are_refused_each_in_its_own_spelling(options, key):

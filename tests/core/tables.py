@@ -68,10 +68,15 @@ def holds(condition, value):
     return above and (condition.at_most is None or value <= condition.at_most)
 
 
+def values_of(name, table):
+    if name in table.columns:
+        return table.columns[name].to_list()
+    pairs = zip(*(table.columns[band].to_list() for band in name[3:-1].split(", ")), strict=True)
+    return [None if None in (a, b) or not a + b else (a - b) / (a + b) for a, b in pairs]
+
+
 def matches(rule, table):
-    tests = [
-        [holds(c, value) for value in table.columns[c.attribute].to_list()] for c in rule.conditions
-    ]
+    tests = [[holds(c, value) for value in values_of(c.attribute, table)] for c in rule.conditions]
     return np.all(tests, axis=0)
 
 
@@ -123,3 +128,10 @@ def predicted(rules, table):
 
 def accuracy(rules, table):
     return np.mean(predicted(rules, table) == table.outcomes())
+
+
+def slanted(seed, rows, rare=0.0, columns=4):
+    """Two classes on either side of a noisy plane, which no few rules can follow."""
+    values = np.random.RandomState(seed).normal(size=(columns + 1, rows))
+    labels = values[:-1].sum(axis=0) + values[-1] / 2 > rare
+    return table_of(labels, **dict(zip("abcdefgh", values[:-1], strict=False)))

@@ -95,8 +95,8 @@ QUALITY_POWER = 0.5
 """In quality a class of n counts as n to this power, so that a rare one is not given up lightly."""
 QUALITY_SOFTNESS = 0.5
 """A class that leads by this much counts as 73% right. That steadies quality from step to step."""
-TOLERANCE = 0.01
-"""The quality that a reduct may give up by default. Half of this is within the curve's noise."""
+TOLERANCE = 0.0075
+"""The quality that a reduct may give up by default. Much less is within the noise of the curve."""
 PROBE_RULES = 15
 PROBE_RULES_PER_CLASS = 5
 ROWS_PER_PROBE_RULE = 100
@@ -110,7 +110,7 @@ CLEARLY_WORSE = 0.04
 ROWS_PER_RULE = 0.4
 LEAST_RULE_PRICE = 7e-5
 """A rule must get so many more held-out rows right, and add this much quality, to be worth it."""
-RULE_TOLERANCE = 0.003
+RULE_TOLERANCE = 0.002
 """Fewer rules are taken if they lose only this, as the rest then patch what chance left."""
 PATIENCE = 2
 """Growth is judged over this many steps, as a single one may fail by chance."""

@@ -155,7 +155,7 @@ class Rule:
     >>> rules = gr.fit(plots, "use").rules
     >>> rule = rules[0]
     >>> rule
-    Rule(1. IF slope <= 5 THEN crop, CF 1.00, support 30)
+    Rule(1. IF slope <= 5 THEN crop, CF 1.00, support 30, weight 3.1)
     >>> rules.classes[rule.named]
     'crop'
     >>> rule.cf, rule.coverage, rule.strength

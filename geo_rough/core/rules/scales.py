@@ -19,6 +19,8 @@ from .rule import CategoryScale, Condition, Interval, NumericScale, OneOf, Rule,
 MAX_CATEGORIES = 50_000
 _WIDEST_BIN = 1 / 8
 """The share of the training rows from which a bin is parted, so that gaps can be measured."""
+_ENOUGH_ATTRIBUTES = 4
+"""Rules on fewer attributes get finer bins, or their scores would have only a few steps."""
 SHARE_DIGITS = 4
 _ON_A_CUT = 2e-7
 
@@ -133,6 +135,7 @@ def used_scales(
 ) -> dict[str, Scale]:
     """Return the scales that the rules test, with shares. Those in `fixed` keep every cut."""
     tested = conditions_by_attribute(rules)
+    widest = _WIDEST_BIN * min(len(tested) / _ENOUGH_ATTRIBUTES, 1)
     used = {}
     for name, scale in scales.items():
         if name not in tested:
@@ -140,12 +143,14 @@ def used_scales(
         if isinstance(scale, NumericScale):
             kept = set(scale.cuts) if name in fixed else cuts_in(tested[name])
             bins = scale.bins(column_of(name, scale.pair, table.columns))
-            scale = _measured(scale, bins, table.counts, kept)
+            scale = _measured(scale, bins, table.counts, kept, widest)
         used[name] = scale
     return used
 
 
-def _measured(scale: NumericScale, bins: Array, counts: Array, kept: set[float]) -> NumericScale:
+def _measured(
+    scale: NumericScale, bins: Array, counts: Array, kept: set[float], widest: float
+) -> NumericScale:
     """Return the scale with shares, and with only the cuts that are kept or part a wide bin."""
     below = np.cumsum(np.bincount(bins, counts, scale.size)[: scale.known_bins])
     shares_below = (below / max(below[-1], 1)).tolist()
@@ -153,7 +158,7 @@ def _measured(scale: NumericScale, bins: Array, counts: Array, kept: set[float])
     shares = []
     last_share = 0.0
     for cut, share in zip(scale.cuts, shares_below, strict=False):
-        if cut in kept or share - last_share >= _WIDEST_BIN:
+        if cut in kept or share - last_share >= widest:
             last_share = round(share, SHARE_DIGITS)
             cuts.append(cut)
             shares.append(last_share)

@@ -99,7 +99,10 @@ class Why:
     Place:      row 1 of the layer
     Values:     soil = peat
     Class:      marsh (positive, CF 1.00)
-    Rule:       2. IF soil = peat THEN marsh (CF 1.00, 5 rows)
+    Rule:       2. IF soil = peat THEN marsh (CF 1.00, 5 rows, weight 2.8)
+    <BLANKLINE>
+    For marsh, a sum of 2.8:
+      2. IF soil = peat THEN marsh (CF 1.00, 5 rows, weight 2.8)
     >>> why.values
     {'soil': 'peat'}
     >>> why.explanation.region
@@ -119,7 +122,8 @@ class Why:
         -------
         dict
             The keys are place, values, nodata, class, name, region, cf, rule, unmet and
-            other_rules. An ensemble adds votes, and ordered classes add lower and upper.
+            other_rules. Rules that vote add votes, which is each class's sum. Ordered classes
+            add lower and upper.
 
         Examples
         --------

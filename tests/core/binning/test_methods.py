@@ -154,3 +154,20 @@ def test_tables_of_about_one_row_a_bin(rows):
     cuts = candidate_cuts(Column(values))
     assert values[0] <= cuts[0] < values[5]
     assert values[-5] < cuts[-1] < values[-1]
+
+
+@pytest.mark.parametrize("rows", [300, 20_000])
+def test_no_cut_parts_lengths_that_differ_only_by_the_shape_of_a_cell(rows):
+    across, down = np.random.RandomState(0).randint(0, 5, (2, rows))
+    scale = np.random.RandomState(1).uniform(0.9996, 1.0004, rows)
+    steps = np.hypot(across, down)
+    cuts = np.array(candidate_cuts(Column(np.hypot(99.92 * across, 99.95 * down) * scale), down))
+    assert len(cuts) == len(np.unique(steps.round(6))) - 1
+    assert np.abs(cuts[1:, None] - 99.93 * steps).min() > 0.02
+
+
+def test_close_values_are_still_parted_where_they_are_no_grid():
+    years = np.repeat([1000, 1001, 2000, 2001, 3000, 3001], 10).astype(float)
+    assert len(candidate_cuts(Column(years))) == 5
+    plateau = np.append(np.random.RandomState(0).uniform(3000, 3005, 500), [0] * 9)
+    assert len(candidate_cuts(Column(plateau))) > 50

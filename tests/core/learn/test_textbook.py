@@ -7,9 +7,10 @@ import pytest
 
 from geo_rough.core.learn.textbook.wang_bian import seven_steps
 from geo_rough.core.predict.classifier import Classifier
+from geo_rough.core.rough.approximate import approximate_core
 from geo_rough.core.rules.format import rule_text
 
-from ..tables import learn, matches, random_table, table_of
+from ..tables import learn, matches, positive_size, random_table, table_of
 
 SEEDS = pytest.mark.parametrize("seed", range(20))
 STUDENTS = table_of(
@@ -110,3 +111,51 @@ def test_lem2_gives_a_local_covering(seed, kind, region):
         for rule in (rule for rule in own if len(rule.conditions) > 1):
             for rest in combinations(rule.conditions, len(rule.conditions) - 1):
                 assert (matches(type(rule)(0, rest, (), (), ()), table) & ~concept).any()
+
+
+@SEEDS
+def test_with_no_weights_the_shortest_value_reduct_is_chosen(seed):
+    for row in seven_steps(random_table(seed), dict.fromkeys("abcde", 1.0)).rows:
+        assert len(row.chosen) == min(map(len, row.reducts), default=0)
+
+
+@SEEDS
+def test_no_certain_rule_of_wang_and_bian_is_covered_by_the_others(seed):
+    table = random_table(seed)
+    certain = learn(table, method="wang_bian").rules.certain()
+    covers = np.array([matches(rule, table) for rule in certain]).reshape(-1, len(table))
+    assert all((cover & (covers.sum(axis=0) == 1)).any() for cover in covers)
+
+
+@pytest.mark.parametrize("method", ["wang_bian", "granules"])
+def test_possible_rules_are_those_of_the_inconsistent_rows(method):
+    rules = learn(STUDENTS, method=method, rules="possible").rules
+    assert [rule.cf for rule in rules] == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("method", ["wang_bian", "lem2", "granules"])
+def test_a_short_list_has_the_best_rule_of_each_class(method):
+    table = table_of(["a", "a", "a", "b", "b"], [50, 40, 30, 2, 1], soil=list("vwxyz"))
+    assert [rule.support for rule in learn(table, method=method, max_rules=3).rules] == [50, 40, 2]
+
+
+@SEEDS
+@pytest.mark.parametrize("method", ["wang_bian", "lem2", "granules"])
+def test_a_reduct_with_a_tolerance_is_within_it_and_has_nothing_to_spare(seed, method):
+    table = random_table(seed)
+    enough = positive_size(table, table.attributes) - 0.2 * table.counts.sum()
+    reduct = learn(table, method=method, tolerance=0.2).reduct
+    assert positive_size(table, reduct) >= enough
+    for name in reduct if enough > 0 else []:
+        assert positive_size(table, set(reduct) - {name}) < enough
+
+
+@SEEDS
+def test_all_reducts_with_a_tolerance_follow_their_definition(seed):
+    table = random_table(seed)
+    enough = positive_size(table, table.attributes) - 0.25 * table.counts.sum()
+    subsets = [set(s) for size in range(6) for s in combinations("abcde", size)]
+    keeping = [s for s in subsets if positive_size(table, s) >= enough]
+    least = [sorted(s) for s in keeping if not any(other < s for other in keeping)]
+    assert sorted(table.reducts(tolerance=0.25)) == sorted(least)
+    assert set(approximate_core(table, 0.25)) == set.intersection(*map(set, least))

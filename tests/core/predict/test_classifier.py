@@ -25,7 +25,8 @@ def results(rules, columns, **options):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_results_follow_their_definition(seed):
-    rules = learn(landscape(seed, 1500, noise=0.4), beta=0.2, min_support=2).rules
+    table = landscape(seed, 1500, noise=0.4)
+    rules = learn(table, method="covering", beta=0.2, min_support=2).rules
     new = landscape(seed + 10, 400)
     holding = np.array([matches(rule, new) for rule in rules]).T
     assert len(rules) > 64

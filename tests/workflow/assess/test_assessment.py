@@ -113,6 +113,9 @@ def test_a_class_in_one_polygon_is_not_validated():
 
 def test_a_sweep_trades_rules_for_accuracy():
     sweep = gr.assess(*PARCELS, sweep=True).to_frame("sweep")
+    assert sweep.rules.is_monotonic_increasing
+    assert sweep.accuracy.iloc[-1] > sweep.accuracy.iloc[0]
+    sweep = gr.assess(*PARCELS, sweep=True, method="covering").to_frame("sweep")
     assert sweep.beta.nunique() == 4
     for _, rows in sweep.groupby("beta"):
         assert rows.rules.iloc[-1] < rows.rules.iloc[0]

@@ -166,7 +166,7 @@ def test_codes_and_names_both_reach_the_outputs():
     model = gr.fit(training, "cover", [gr.Raster("scene.tif")], names="label")
     gr.classify(model, output="map.tif", outputs=["rule"])
     assert legend("map.tif") == {10: "water", 40: '<b>&"é', 254: "unclassified"}
-    assert legend("map_rule.tif")[1] == "IF scene > 500 THEN water (CF 1.00, 25 cells)"
+    assert legend("map_rule.tif")[1] == "IF scene > 500 THEN water (CF 1.00, 25 cells, weight 2.8)"
     assert gr.classify(model, training)[["gr_class", "gr_name"]].to_numpy().tolist() == [
         [40, '<b>&"é'],
         [10, "water"],

@@ -9,7 +9,8 @@ import numpy as np
 from ...arrays import Array
 from .. import tuning
 from ..binned import Binned, Task, class_weights, usual_support
-from .grow import Demands, Grower
+from .gain import Demands
+from .grow import Grower
 from .loss import NO_ROWS, Loss, Voter, penalty_share
 
 _MAJORITY = 0.5

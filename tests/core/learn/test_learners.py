@@ -1,30 +1,34 @@
-"""The default learner, on tables whose true rules are known."""
+"""Weighted rules and covering lists alike, on tables whose true rules are known."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
 from geo_rough.core.binning.methods import Bins
 from geo_rough.core.column import Column
-from geo_rough.core.learn.covering import sample as sampling
+from geo_rough.core.learn import tuning
+from geo_rough.core.learn.binned import Binned, Task
+from geo_rough.core.learn.covering.learner import rule_list
+from geo_rough.core.learn.covering.sample import BinnedTable
+from geo_rough.core.learn.settings import Settings
 from geo_rough.core.predict.classifier import Classifier
 from geo_rough.core.rules.format import rules_text
 from geo_rough.core.rules.rule import Interval
 from geo_rough.errors import DataWarning, InputError
 
-from ..tables import landscape, learn, matches, table_of
+from .. import tables
+from ..tables import accuracy, landscape, matches, table_of
 
 
-def accuracy(rules, table):
-    classifier = Classifier(rules)
-    return (
-        classifier.outcomes.classes[classifier(classifier.bins(table.columns))] == table.outcomes()
-    ).mean()
+@pytest.fixture(params=["weighted", "covering"])
+def learn(request):
+    return partial(tables.learn, method=request.param)
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_every_rule_can_be_recounted(seed):
+def test_every_rule_can_be_recounted(learn, seed):
     table = replace(landscape(seed), counts=np.random.RandomState(seed).randint(1, 4, 600))
     learned = learn(table)
     reduct = learned.reduct
@@ -42,15 +46,15 @@ def test_every_rule_can_be_recounted(seed):
         assert set(tested) <= set(reduct)
 
 
-def test_rules_generalize_from_noisy_labels():
+def test_rules_generalize_from_noisy_labels(learn):
     assert accuracy(learn(landscape(0, 3000)).rules, landscape(1, 2000, noise=0)) > 0.94
 
 
-def test_the_same_table_gives_the_same_rules():
+def test_the_same_table_gives_the_same_rules(learn):
     assert learn(landscape(3)) == learn(landscape(3))
 
 
-def test_random_columns_stay_out_of_the_reduct():
+def test_random_columns_stay_out_of_the_reduct(learn):
     table = landscape(0, 3000)
     random = np.random.RandomState(9)
     noise = {f"real{n}": Column(random.rand(3000)) for n in range(10)}
@@ -62,7 +66,7 @@ def test_random_columns_stay_out_of_the_reduct():
     ]
 
 
-def test_attributes_that_matter_only_together_are_kept():
+def test_attributes_that_matter_only_together_are_kept(learn):
     x, y, z, other = np.random.RandomState(0).rand(4, 3000)
     table = table_of(np.where(z > 0.8, 2, (x > 0.5) ^ (y > 0.5)), x=x, y=y, z=z, other=other)
     learned = learn(table)
@@ -72,26 +76,26 @@ def test_attributes_that_matter_only_together_are_kept():
     assert accuracy(rules, table) > 0.95
 
 
-def test_a_table_with_no_positive_region_still_gives_possible_rules():
+def test_a_table_with_no_positive_region_still_gives_possible_rules(learn):
     table = table_of(["a", "b", "a", "b"], [80, 20, 30, 70], wet=[True, True, False, False])
     assert table.dependency() == 0
-    assert rules_text(learn(table).rules).splitlines() == [
-        "1. IF wet = true THEN a (CF 0.80, 80 rows)",
-        "2. IF wet = false THEN b (CF 0.70, 70 rows)",
-    ]
+    first, second = rules_text(learn(table).rules).splitlines()
+    assert first.startswith("1. IF wet = true THEN a (CF 0.80, 80 rows")
+    assert second.startswith("2. IF wet = false THEN b (CF 0.70, 70 rows")
 
 
-def test_a_wide_margin_is_preferred_to_a_hairline():
+def test_a_list_prefers_a_wide_margin_to_a_hairline():
     random = np.random.RandomState(0)
     label = np.arange(1000) % 2
     table = table_of(
         label, hair=label + random.rand(1000) * 0.999, wide=label * 3 + random.rand(1000)
     )
-    assert learn(table, jitter=0).reduct == ["hair"]
-    assert learn(table).reduct == ["wide"]
+    binned = Binned(table, np.arange(1000), Task())
+    rules = rule_list(BinnedTable(table, binned.scales, Settings()), Task())
+    assert {c.attribute for rule in rules for c in rule.conditions} == {"wide"}
 
 
-def test_a_sharp_threshold_is_found_exactly():
+def test_a_sharp_threshold_is_found_exactly(learn):
     x, y = np.random.RandomState(0).randint(0, 1000, (2, 5000))
     rules = learn(table_of((x > 333) & (y <= 777), x=x, y=y)).rules
     assert {c for rule in rules if rule.concludes == (1,) for c in rule.conditions} == {
@@ -100,8 +104,9 @@ def test_a_sharp_threshold_is_found_exactly():
     }
 
 
-def test_a_large_table_is_sampled_but_counted_whole(monkeypatch):
-    monkeypatch.setattr(sampling, "_MAX_ROWS", 500)
+def test_a_large_table_is_sampled_but_counted_whole(learn, monkeypatch):
+    monkeypatch.setattr(tuning, "MAX_ROWS", 500)
+    monkeypatch.setattr(tuning, "COVERING_ROWS", 500)
     x = np.random.RandomState(0).rand(20_000)
     table = table_of(np.digitize(x, [0.5, 0.999]), x=x)
     rules = learn(table).rules
@@ -109,49 +114,49 @@ def test_a_large_table_is_sampled_but_counted_whole(monkeypatch):
     assert all(sum(rule.counts) == matches(rule, table).sum() for rule in rules)
 
 
-def test_bands_of_one_quantity_take_one_rule_each():
+def test_bands_of_one_quantity_take_one_rule_each(learn):
     x = np.random.RandomState(0).normal(500, 80, 30_000)
     assert len(learn(table_of(np.digitize(x, [353, 439, 501, 564]), x=x)).rules) == 5
 
 
-def test_a_rare_class_within_another_rules_error_is_still_predicted():
+def test_a_rare_class_within_another_rules_error_is_still_predicted(learn):
     x, y = np.random.RandomState(0).rand(2, 20_000)
     table = table_of(np.where((x > 0.7) & (abs(y - 0.5) < 0.002), 2, x > 0.5), x=x, y=y)
     assert accuracy(learn(table).rules, table.take(table.outcomes() == 2)) > 0.8
 
 
-def test_a_heavier_twin_is_preferred():
+def test_a_heavier_twin_is_preferred(learn):
     table = landscape(0, noise=0)
     table = replace(table, columns={**table.columns, "twin": table.columns["ndvi"]})
     assert "twin" not in learn(table).reduct
     assert learn(table, weights={"twin": 2}).reduct == ["road", "soil", "twin"]
 
 
-def test_rules_use_only_the_chosen_bins():
+def test_rules_use_only_the_chosen_bins(learn):
     rules = learn(landscape(0), bins={"road": Bins((500, 1000), ("near", "middle", "far"))}).rules
     roads = [c for rule in rules for c in rule.conditions if c.attribute == "road"]
     assert roads
     assert {cut for c in roads for cut in (c.above, c.at_most)} <= {None, 500, 1000}
-    assert "road = near [road ≤ 500]" in rules_text(rules)
+    assert "road in {near, middle} [road ≤ 1000]" in rules_text(rules)
 
 
-def test_nothing_but_noise_gives_a_warning():
+def test_nothing_but_noise_gives_a_warning(learn):
     x, y = np.random.RandomState(0).rand(2, 400)
     with pytest.warns(DataWarning, match="better than chance"):
         learn(table_of(y > 0.5, x=x))
 
 
-def test_too_many_categories_are_refused():
+def test_too_many_categories_are_refused(learn):
     with pytest.raises(InputError, match="more than 50,000 categories"):
         learn(table_of(np.arange(50_001) % 2, code=list(range(50_001))))
 
 
-def test_constant_attributes_give_an_error():
+def test_constant_attributes_give_an_error(learn):
     with pytest.raises(InputError, match="no rule can be learned"):
         learn(table_of([0, 1, 0, 1], x=np.ones(4)))
 
 
-def test_thousands_of_categories_are_sorted_into_their_classes():
+def test_thousands_of_categories_are_sorted_into_their_classes(learn):
     random = np.random.RandomState(0)
     codes = random.randint(0, 1500, 40_000)
     height = random.rand(40_000)
