@@ -1,97 +1,122 @@
-"""Test accuracy and fitting time, beside scikit-learn's tree and forest."""
+"""Test accuracy, size and fitting time, beside scikit-learn's forest and tree."""
 
 import numpy as np
 import pandas as pd
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import RFECV
 from sklearn.tree import DecisionTreeClassifier
 
 import geo_rough as gr
 
-from .datasets import splits
+from .datasets import MAIN, splits
 from .harness import heading, row, timed
 
-_HEADINGS = (
-    (
-        "Test accuracy",
-        "ours",
-        "ensemble",
-        "forest",
-        "tree",
-        "mean recall: ours / balanced / forest",
+SHORT = 30
+RANDOM_COLUMNS = 20
+_OTHER_SETTINGS = {
+    "ensemble": {"ensemble": True},
+    "covering": {"method": "covering"},
+    "30 rules": {"max_rules": SHORT},
+}
+_TABLES = {
+    "Test accuracy, %": ("ours", *_OTHER_SETTINGS, "forest", "tree of 30", "recall", "forest's"),
+    "Size": ("rules", "conditions", "median CF", "kept", "of", "conditions of 30"),
+    "Seconds to fit": ("our time", "forest's time", "with RFECV", "ratio", "ensemble's time"),
+    "Accuracy and share of each region, %": (
+        *("positive", "its share"),
+        *("boundary", "their share"),
+        *("partial", "the rest"),
     ),
-    (
-        "Size",
-        "rules × conditions",
-        "reduct",
-        "ensemble's rules",
-        "tree's leaves",
-        "fit, s: ours / ensemble / forest / tree",
-    ),
-    ("Test accuracy by region", "positive", "boundary", "partial"),
-)
+}
 
 
 def _forest():
     return RandomForestClassifier(100, n_jobs=-1, random_state=0)
 
 
-def _peer(model, train, test):
-    inputs = pd.get_dummies(pd.concat([train, test]).iloc[:, :-1]).astype(float)
-    seconds, _ = timed(lambda: model.fit(inputs[: len(train)], train.iloc[:, -1]), 2)
-    return seconds, model.predict(inputs[len(train) :]) == test.iloc[:, -1]
+def _selected_and_calibrated(inputs, labels):
+    """What a careful user of scikit-learn does for few attributes and sound probabilities."""
+    selector = RFECV(_forest(), step=0.1, cv=3).fit(inputs, labels)
+    CalibratedClassifierCV(_forest(), cv=3).fit(selector.transform(inputs), labels)
 
 
-def _ours(train, test, **settings):
-    seconds, model = timed(
-        lambda: gr.fit(train, train.columns[-1], **settings), 1 if settings else 2
-    )
-    found = gr.classify(model, test)
-    return seconds, (found.gr_class == test.iloc[:, -1]).fillna(False), model, found.gr_region
+def _recall(right, truth):
+    return 100 * right.groupby(truth).mean().mean()
 
 
-def _compare(name, train, test, tables):
-    seconds, right, model, regions = _ours(train, test)
-    voting_seconds, voting, ensemble, _ = _ours(train, test, ensemble=True)
-    balanced = _ours(train, test, balance=True)[1]
-    tree = DecisionTreeClassifier(random_state=0)
-    tree_seconds, tree_right = _peer(tree, train, test)
-    forest_seconds, forest = _peer(_forest(), train, test)
-    shares = [f"{each.mean():.1%}" for each in (right, voting, forest, tree_right)]
-    recalls = (each.groupby(test.iloc[:, -1]).mean().mean() for each in (right, balanced, forest))
-    tables[0].append((name, *shares, " / ".join(f"{each:.1%}" for each in recalls)))
-    conditions = np.mean([len(rule.conditions) for rule in model.rules])
-    tables[1].append(
-        (
-            name,
-            f"{len(model.rules)} × {conditions:.1f}",
-            f"{len(model.reduct)} of {len(model.attributes)}",
-            f"{len(ensemble.rules):,}",
-            f"{tree.get_n_leaves():,}",
-            f"{seconds:.2f} / {voting_seconds:.2f} / {forest_seconds:.2f} / {tree_seconds:.2f}",
-        )
-    )
-    inside = (regions == region for region in ("positive", "boundary", "partial"))
-    cells = (f"{right[at].mean():.0%} on {at.mean():.0%}" if at.any() else "" for at in inside)
-    tables[2].append((name, *cells))
-    return model
+def _peers(split):
+    train = split.train
+    truth = split.test.iloc[:, -1]
+    inputs = pd.get_dummies(pd.concat([train, split.test]).iloc[:, :-1]).astype(float)
+    known = inputs[: len(train)]
+    labels = train.iloc[:, -1]
+    seconds, forest = timed(lambda: _forest().fit(known, labels), 2)
+    right = forest.predict(inputs[len(train) :]) == truth
+    tree = DecisionTreeClassifier(max_leaf_nodes=SHORT, random_state=0).fit(known, labels)
+    return {
+        "forest": 100 * right.mean(),
+        "forest's": _recall(right, truth),
+        "tree of 30": 100 * (tree.predict(inputs[len(train) :]) == truth).mean(),
+        "forest's time": seconds,
+        "with RFECV": timed(lambda: _selected_and_calibrated(known, labels))[0],
+    }
+
+
+def _ours(split, **settings):
+    seconds, model = timed(lambda: split.fit(**settings))
+    results = gr.classify(model, split.test.iloc[:, :-1])
+    right = (results.gr_class == split.test.iloc[:, -1]).fillna(False)
+    return seconds, model, right, results.gr_region
+
+
+def _conditions(model):
+    return sum(len(rule.conditions) for rule in model.rules)
+
+
+def _compare(split):
+    seconds, model, right, regions = _ours(split)
+    figures = _peers(split) | {
+        "ours": 100 * right.mean(),
+        "recall": _recall(right, split.test.iloc[:, -1]),
+        "rules": len(model.rules),
+        "conditions": _conditions(model),
+        "median CF": np.median([rule.cf for rule in model.rules]),
+        "kept": len(model.reduct),
+        "of": len(model.attributes),
+        "our time": seconds,
+    }
+    figures["ratio"] = figures["with RFECV"] / seconds
+    columns = _TABLES["Accuracy and share of each region, %"]
+    for region, share in zip(columns[::2], columns[1::2], strict=True):
+        figures[region] = 100 * right[regions == region].astype(float).mean()
+        figures[share] = 100 * (regions == region).mean()
+    for name, settings in _OTHER_SETTINGS.items():
+        seconds, model, right, _ = _ours(split, **settings)
+        figures[name] = 100 * right.mean()
+        figures[f"{name}'s time"] = seconds
+        if "max_rules" in settings:
+            figures["conditions of 30"] = _conditions(model)
+    return figures
+
+
+def _random_columns_kept(split):
+    train = split.train.reset_index(drop=True)
+    noise = np.random.default_rng(0).random((len(train), RANDOM_COLUMNS))
+    noisy = pd.DataFrame(noise).add_prefix("random").join(train)
+    return sum(name.startswith("random") for name in gr.fit(noisy, train.columns[-1]).reduct)
 
 
 def run(options):
-    tables = ([], [], [])
-    noise = None
-    for name, train, test in splits(options):
-        _compare(name, train, test, tables)
-        if name == "covertype":
-            random = np.random.default_rng(0)
-            noisy = [
-                pd.DataFrame(random.random((len(rows), 20))).add_prefix("noise").join(rows)
-                for rows in (train, test)
-            ]
-            reduct = _compare("covertype + 20 random columns", *noisy, tables).reduct
-            noise = sum("noise" in each for each in reduct)
-    for columns, rows in zip(_HEADINGS, tables, strict=True):
-        heading(columns[0], "data", *columns[1:])
-        for cells in rows:
-            row(*cells)
-    if noise is not None:
-        print(f"\nRandom columns in the reduct: {noise}")
+    chosen = list(splits(options))
+    figures = pd.DataFrame({split.name: _compare(split) for split in chosen}).T
+    main = figures[figures.index.isin(MAIN)]
+    if len(main):
+        mean = main.mean().to_frame(f"mean of these {len(main)}").T
+        figures = pd.concat([main, mean, figures[~figures.index.isin(MAIN)]])
+    for title, columns in _TABLES.items():
+        heading(title, "data", *columns)
+        for name, cells in figures[list(columns)].iterrows():
+            row(name, *cells)
+    kept = sum(map(_random_columns_kept, chosen))
+    print(f"\nOf {RANDOM_COLUMNS} random columns added to each table, {kept} are kept in all.")

@@ -1,64 +1,50 @@
 """Cross-validation, on training rows only, of each default and its neighbours."""
 
+from concurrent.futures import ProcessPoolExecutor
+from unittest import mock
+
 import numpy as np
 
 import geo_rough as gr
-from geo_rough.core.learn.induce import induce
-from geo_rough.core.learn.settings import Settings
-from geo_rough.core.predict.classifier import Classifier
+from geo_rough.core.learn import tuning
 
-from .datasets import splits
+from .datasets import MAIN, splits
 from .harness import heading, row
 
 NEIGHBOURS = {
-    "beta": (0.02, 0.1),
-    "coarse_bins": (3, 8),
-    "smoothing": (2, 12),
-    "class_weight_power": (0, 0.3),
-    "breadth": (1, 2),
-    "parsimony": (0, 0.01),
-    "jitter": (0, 0.2),
+    "TOLERANCE": (0.004, 0.015),
+    "ROWS_PER_RULE": (0.1, 1.5),
+    "MAX_CONDITIONS": (3, 5),
+    "RIDGE": (0.7, 6),
+    "PURITY": (0, 1),
+    "POLISHES": (0,),
+    "DIFFERENCE_GAIN": (0, 1),
 }
-FOLDS = 5
+FOLDS = 4
 
 
-def _validate(table, settings, seed=0):
-    """The cells of one polygon stay in one fold."""
-    folds = np.random.default_rng(seed).permutation(table.ids.max() + 1)[table.ids] % FOLDS
-    scores = []
-    for fold in range(FOLDS):
-        rules = induce(table.take(np.flatnonzero(folds != fold)), settings)[1]
-        held = table.take(np.flatnonzero(folds == fold))
-        classifier = Classifier(rules)
-        right = (
-            classifier.outcomes.classes[classifier(classifier.bins(held.columns))]
-            == held.outcomes()
-        )
-        scores.append((100 * right.mean(), len(rules), sum(len(rule.conditions) for rule in rules)))
-    return np.mean(scores, axis=0)
+def _validate(job):
+    """Return the accuracy and the size of one fold's model. A polygon's cells stay in one fold."""
+    train, groups, fold, change = job
+    held = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % FOLDS == fold
+    with mock.patch.dict(vars(tuning), change):
+        model = gr.fit(train[~held], train.columns[-1])
+    right = gr.classify(model, train[held]).gr_class == train[held].iloc[:, -1]
+    conditions = sum(len(rule.conditions) for rule in model.rules)
+    return 100 * right.fillna(False).mean(), len(model.rules), conditions, len(model.reduct)
 
 
 def run(options):
-    tables = [
-        gr.KnowledgeTable.from_frame(train, train.columns[-1]) for _, train, _ in splits(options)
-    ]
-    heading(
-        f"{FOLDS}-fold cross-validation, mean of {len(tables)} tables",
-        "setting",
-        "accuracy, %",
-        "rules",
-        "conditions",
-    )
-    for change in [{}, *({name: value} for name, values in NEIGHBOURS.items() for value in values)]:
-        accuracy, rules, conditions = np.mean(
-            [_validate(table, Settings(**change)) for table in tables], axis=0
-        )
-        label = ", ".join(f"{name} {value}" for name, value in change.items()) or "the defaults"
-        row(label, f"{accuracy:.2f}", round(rules), round(conditions))
-    if folder := options.folder("sentinel2_amazon"):
-        # Only folds of whole polygons can show what a margin is worth.
-        table = gr.table(folder / "training.gpkg", "class", [gr.Raster(folder / "sen2.tif")])
-        heading("By polygon, sentinel2_amazon, 10 repeats", "jitter", "accuracy, %")
-        for jitter in (0, 0.05, 0.1, 0.2):
-            scores = [_validate(table, Settings(jitter=jitter), seed)[0] for seed in range(10)]
-            row(jitter, f"{np.mean(scores):.1f}")
+    chosen = [split for split in splits(options) if split.name in MAIN]
+    title = f"{FOLDS}-fold cross-validation, mean of {len(chosen)} tables"
+    heading(title, "setting", "accuracy, %", "rules", "conditions", "attributes")
+    changes = [{name: value} for name, values in NEIGHBOURS.items() for value in values]
+    with ProcessPoolExecutor() as pool:
+        for change in [{}, *changes] if chosen else []:
+            jobs = [
+                (split.train, split.groups, fold, change)
+                for split in chosen
+                for fold in range(FOLDS)
+            ]
+            label = "".join(f"{name} {value}" for name, value in change.items())
+            row(label or "the defaults", *np.mean(list(pool.map(_validate, jobs)), axis=0))

@@ -249,8 +249,8 @@ def drawn_as(layer):
     for feature in layer.getFeatures():
         context.expressionContext().setFeature(feature)
         keys = renderer.legendKeysForFeature(feature, context)
-        rules = (rule for rule in renderer.rootRule().descendants() if rule.ruleKey() in keys)
-        labels.append([rule.label() for rule in rules if rule.symbol()])
+        items = (item for item in renderer.legendSymbolItems() if item.ruleKey() in keys)
+        labels.append([item.label() for item in items if item.symbol()])
     renderer.stopRender(context)
     return labels
 

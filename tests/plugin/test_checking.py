@@ -34,9 +34,8 @@ USES = ("d'abord", 'zwei "ü" <&>', "%3")
 
 def awkward_plots(seed, gaps=0.0):
     """Return plots with awkward names, whose heights are halves so that some lie on the cuts."""
-    layer = QgsVectorLayer(
-        "Point?crs=EPSG:32633&field=h:double&field=s:string&field=use:string", "plots", "memory"
-    )
+    fields = "field=h:double&field=s:string&field=use:string&field=rain:int&field=snow:int"
+    layer = QgsVectorLayer(f"Point?crs=EPSG:32633&{fields}", "plots", "memory")
     layer.dataProvider().renameAttributes({0: HEIGHT, 1: SOIL})
     layer.updateFields()
     draw = random.Random(seed)
@@ -49,7 +48,7 @@ def awkward_plots(seed, gaps=0.0):
         use = USES[bisect.bisect_left((10, 22), merit)]
         known = [None if draw.random() < gaps else value for value in (height, soil)]
         feature = QgsFeature(layer.fields())
-        feature.setAttributes([*known, use])
+        feature.setAttributes([*known, use, number % 11, number % 7])
         feature.setGeometry(QgsGeometry.fromPointXY(QgsPointXY(500_000 + number, 5_200_000)))
         features.append(feature)
     layer.dataProvider().addFeatures(features)
@@ -57,13 +56,21 @@ def awkward_plots(seed, gaps=0.0):
 
 
 class Exports(Case):
-    def check(self, settings):
+    def check(self, settings, added=""):
         """Assert that the exported expression gives our classes. Return the plots and rules."""
         model = self.path("model.json")
         plots = awkward_plots(1, 0.08)
         self.run_algorithm(
             "learnrules", {"TRAINING": awkward_plots(0), "TARGET": "use", "MODEL": model} | settings
         )
+        if added:
+            text = self.path("rules.txt")
+            self.run_algorithm("exportrules", {"MODEL": model, "TEXT": text})
+            Path(text).write_text(Path(text).read_text("utf-8") + added, "utf-8")
+            edit = {"MODEL": model, "TEXT": text, "TRAINING": awkward_plots(0)}
+            edited = self.path("edited.json")
+            self.run_algorithm("recountrules", edit | {"OUTPUT": edited})
+            Path(edited).replace(model)
         cuts = json.loads(Path(model).read_text("utf-8"))["scales"][HEIGHT]["cuts"]
         assert set(cuts) & set(values(plots, HEIGHT))
         applied = self.run_algorithm(
@@ -81,7 +88,18 @@ class Exports(Case):
         return plots, rules
 
     def test_the_expression_and_the_style_give_our_class(self):
-        plots, rules = self.check({})
+        self.check_style(*self.check({}))
+
+    def test_they_do_so_for_a_list(self):
+        self.check_style(*self.check({"METHOD": 0}))
+
+    def test_they_do_so_with_a_difference_and_a_rule_that_overrides(self):
+        added = "IF nd(rain, snow) > 0.25 AND rain <= 6 THEN %3 (overrides)\n"
+        plots, rules = self.check({}, added)
+        assert max(filter(None, rules)) == len(rules_in(self.path("model.json")))
+        self.check_style(plots, rules)
+
+    def check_style(self, plots, rules):
         style = {"MODEL": self.path("model.json"), "GEOMETRY": 2, "STYLE": self.path("s.qml")}
         self.run_algorithm("exportrules", style | {"TEXT": self.path("s.txt")})
         assert plots.loadNamedStyle(style["STYLE"])[1]

@@ -85,7 +85,7 @@ class WholeRuns(Case):
     def test_options_that_clash(self):
         for changes, text in [
             ({"ENSEMBLE": True, "MAX_RULES": 5}, "or for 'Most rules'"),
-            ({"KINDS": 2}, "leave out 'Rules to keep'"),
+            ({"ENSEMBLE": True, "TOLERANCE": 0.1}, "leave out 'Quality that the reduct"),
             ({"ZONE_CUTS": "0.5"}, "in 'Class to give a score and zones for'"),
         ]:
             with self.subTest(text):

@@ -50,7 +50,11 @@ class ReleasedInterface(unittest.TestCase):
         flags = Qgis.ProcessingParameterFlag
         assert parameter.name() == entry["name"]
         assert parameter.type() == entry["type"]
-        assert parameter.defaultValue() == entry.get("default")
+        if entry.get("choices", [""])[0] == "Sequential covering":
+            # The one default that has changed, as the changelog says.
+            assert parameter.options()[parameter.defaultValue()].startswith("Short rules that vote")
+        else:
+            assert parameter.defaultValue() == entry.get("default")
         assert has_flag(parameter, flags.Optional) == entry.get("optional", False)
         assert has_flag(parameter, flags.Advanced) == entry.get("advanced", False)
         if "choices" in entry:

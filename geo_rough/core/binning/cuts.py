@@ -12,17 +12,11 @@ import numpy as np
 
 from ..arrays import Array, look_up
 from ..column import Column
+from .resolution import meaningful_gaps
 
 CANDIDATE_BINS = 64
 _EDGE_ROWS = 6
 """A class's edge is judged by this many of its outermost rows."""
-_CLOSE = 0.002
-_CLUSTER_WIDTH = 0.005
-"""A cluster's neighbours, and its ends, differ by at most these shares: lengths are no surer."""
-_APART = 0.2
-_CLUSTER_ROWS = 5
-_MIN_CLUSTERS = 3
-"""Clusters are at most this share of their distance wide, and have so many rows, so many times."""
 _VALUES_AT_ONCE = 1 << 15
 _SMALLEST_FLOAT = 5e-324
 _FLOAT32_RANGE = 1e38
@@ -171,7 +165,7 @@ def candidate_cuts(
     `quantile_cuts` are those that a like column got without a decision, which saves finding them.
     """
     ordered = known_values(column)
-    gaps = _meaningful_gaps(ordered)
+    gaps = meaningful_gaps(ordered)
     if not len(gaps):
         return ()
     cuts = set(_quantile_cuts(ordered, gaps) if quantile_cuts is None else quantile_cuts)
@@ -196,31 +190,6 @@ def _quantile_cuts(ordered: Array, gaps: Array) -> list[float]:
             above = ordered[next_gap]
         cuts.append(cut_between(below, above))
     return cuts
-
-
-def _meaningful_gaps(ordered: Array) -> Array:
-    """Return the positions of the sorted values that differ meaningfully from the one before.
-
-    Lengths on a grid come in tight clusters, such as 99.92 and 99.95 m, and then 141.3 m. What
-    varies within a cluster is rounding, or the map's scale. Whole numbers are taken as exact.
-    """
-    gaps = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-    if ordered.dtype.kind != "f" or (ordered == np.rint(ordered)).all():
-        return gaps
-    values = ordered.astype(np.float64)
-    wide = gaps[values[gaps] / 2 - values[gaps - 1] / 2 > _CLOSE / 2 * np.abs(values[gaps])]
-    starts = np.append(0, wide)
-    stops = np.append(wide, len(values))
-    with np.errstate(over="ignore"):
-        widths = values[stops - 1] - values[starts]
-        distances = np.concatenate([[np.inf], values[wide] - values[wide - 1], [np.inf]])
-    room = np.minimum(distances[:-1], distances[1:])
-    is_narrow = widths <= np.minimum(_CLUSTER_WIDTH * np.abs(values[starts]), _APART * room)
-    is_cluster = is_narrow & (stops - starts >= _CLUSTER_ROWS)
-    if is_cluster.sum() < _MIN_CLUSTERS:
-        return gaps
-    is_inside = is_cluster[np.searchsorted(starts, gaps, "right") - 1] & ~np.isin(gaps, wide)
-    return np.asarray(gaps[~is_inside])
 
 
 def _moved_into(gaps: Array, ordered: Array, cuts: Sequence[float]) -> tuple[float, ...]:

@@ -80,6 +80,8 @@ POLISH_SHARE = 0.25
 """The final rules are regrown so often, with this share of spare ones. That gains half a point."""
 FEW_RULES = 15
 """Up to this many, a fold's rules are polished too, or a simple truth would seem to need more."""
+TWINS = 0.85
+"""Of two rules that share an attribute and this much of their rows, one goes. It reads the same."""
 WEIGHT_STEPS = 4
 """The steps of each fit of all weights. They start from the last weights, so few are enough."""
 FINAL_WEIGHT_STEPS = 40

@@ -171,3 +171,12 @@ def test_close_values_are_still_parted_where_they_are_no_grid():
     assert len(candidate_cuts(Column(years))) == 5
     plateau = np.append(np.random.RandomState(0).uniform(3000, 3005, 500), [0] * 9)
     assert len(candidate_cuts(Column(plateau))) > 50
+
+
+def test_no_cut_parts_a_spike_of_like_lengths():
+    random = np.random.RandomState(0)
+    lengths = np.append(random.uniform(5.97, 6.01, 300), random.uniform(7, 900, 700))
+    cuts = np.array(candidate_cuts(Column(lengths)))
+    assert (cuts > 6.01).all()
+    assert cuts[0] < 8
+    assert len(cuts) > 40

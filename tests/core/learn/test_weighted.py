@@ -1,6 +1,7 @@
 """Weighted rules: what each must be like, and how they are found."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -126,10 +127,13 @@ def test_no_rule_has_less_support_than_is_asked():
 
 
 def test_an_ensemble_follows_a_slanted_edge_better():
-    train = slanted(0, 800, columns=8)
-    test = slanted(1, 4000, columns=8)
-    single = accuracy(learn(train).rules, test)
-    assert accuracy(learn(train, ensemble=True).rules, test) > single + 0.01
+    test = slanted(9, 4000, columns=8)
+    gains = []
+    for seed in range(3):
+        train = slanted(seed, 800, columns=8)
+        voted = accuracy(learn(train, ensemble=True).rules, test)
+        gains.append(voted - accuracy(learn(train).rules, test))
+    assert np.mean(gains) > 0.01
 
 
 @pytest.mark.parametrize("method", ["weighted", "covering"])
@@ -160,3 +164,11 @@ def test_a_score_ranks_better_than_the_class(settings):
     event = test.outcomes() == 1
     assert auc(event, scores.astype(int)) > auc(event, predicted(rules, test)) + 0.03
     assert np.abs(scores.astype(int) + others - STEPS).max() <= 1
+
+
+def test_no_two_rules_say_nearly_the_same():
+    table = landscape(0, 3000, noise=0)
+    rules = learn(table).rules
+    for one, other in combinations(rules, 2):
+        rows = np.array([matches(one, table), matches(other, table)])
+        assert one.named != other.named or rows.all(axis=0).sum() < 0.85 * rows.any(axis=0).sum()

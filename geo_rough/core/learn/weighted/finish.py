@@ -68,6 +68,7 @@ def finished(
     pairs = [
         pair for pair in counted(voters, scales, table) if _holds(pair[0], cf_weights, settings)
     ]
+    pairs = _without_twins(pairs, len(table))
     worths = _fit_weights([voter for _, voter in pairs], table, balance=settings.balance)
     ranked = sorted(
         zip(pairs, worths, strict=True), key=lambda item: (item[0][1].code, -round(item[1], 2))
@@ -103,6 +104,30 @@ def refitted(rules: RuleSet, table: KnowledgeTable, *, balance: bool) -> RuleSet
     weights = {number: max(voter.weight, LEAST_FITTED_WEIGHT) for number, voter in voters.items()}
     weighted = tuple(replace(rule, weight=weights.get(rule.id)) for rule in rules)
     return replace(rules, rules=weighted)
+
+
+def _without_twins(pairs: Sequence[tuple[Rule, Voter]], rows: int) -> list[tuple[Rule, Voter]]:
+    """Drop each rule that says nearly what a better one does. The ridge favours such pairs."""
+    kept: list[tuple[Rule, Voter]] = []
+    for rule, voter in sorted(pairs, key=lambda pair: -pair[0].support * pair[0].cf ** 2):
+        is_matched = np.zeros(rows, bool)
+        is_matched[voter.rows] = True
+        twin = next((other for _, other in kept if _are_twins(voter, is_matched, other)), None)
+        if twin:
+            twin.weight += voter.weight
+        else:
+            kept.append((rule, voter))
+    return kept
+
+
+def _are_twins(voter: Voter, is_matched: Array, other: Voter) -> bool:
+    if voter.code != other.code or voter.term.keys().isdisjoint(other.term):
+        return False
+    fewer, more = sorted([len(voter.rows), len(other.rows)])
+    if fewer < tuning.TWINS * more:
+        return False
+    shared = np.count_nonzero(is_matched[other.rows])
+    return bool(shared >= tuning.TWINS * (fewer + more - shared))
 
 
 def _holds(rule: Rule, cf_weights: Array, settings: Settings) -> bool:

@@ -44,16 +44,18 @@ def place(
 
 
 def _best_categories(by_bin: Array, accepted: Array, gain: Gain) -> Array:
-    """Return the set of categories with the highest gain. Each of them has some row."""
+    """Return few categories with about the highest gain. The rule is true of each on its own."""
     # The last two bins hold unseen categories and missing values.
-    slopes, curvatures, _, sizes = by_bin[:, :-2]
-    present = np.flatnonzero(sizes)
-    order = present[np.argsort(-slopes[present] / (curvatures[present] + 1), kind="stable")]
+    slopes, curvatures, right, sizes = by_bin[:, :-2]
+    true = np.flatnonzero(right > gain.demands.cf * sizes)
+    promise = slopes[true] / (curvatures[true] + 1)
+    order = true[np.argsort(-promise, kind="stable")]
     merits = gain.exact(np.cumsum(by_bin[:, order], axis=1))
-    if not len(order) or merits.max() < gain.exact(by_bin @ accepted):
+    if merits.max(initial=0) <= 0:
         return accepted
+    is_enough = merits * (1 + gain.demands.condition_cost / 2) >= merits.max()
     best = np.zeros(len(accepted), bool)
-    best[order[: merits.argmax() + 1]] = True
+    best[order[: is_enough.argmax() + 1]] = True
     return best
 
 
