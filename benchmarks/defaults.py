@@ -12,7 +12,7 @@ from .datasets import MAIN, splits
 from .harness import heading, row
 
 NEIGHBOURS = {
-    "TOLERANCE": (0.004, 0.015),
+    "TOLERANCE": (0, 0.01),
     "ROWS_PER_RULE": (0.1, 1.5),
     "MAX_CONDITIONS": (3, 5),
     "RIDGE": (0.7, 6),

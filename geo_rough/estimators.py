@@ -124,7 +124,8 @@ class RuleClassifier(ClassifierMixin, _OnTables):
         ordered pandas categorical, and otherwise as they sort.
     tolerance : float, optional
         The held-out quality that the reduct may give up for fewer columns. By default it is
-        0.0075. The textbook methods go by the dependency γ, and give up none by default.
+        0.003 to 0.02, by their number. The textbook methods go by the dependency γ, and give up
+        none by default.
     seed : int, default 0
         Another seed draws other folds and samples, and so gives another model.
     weights : mapping of str to float, optional
@@ -338,7 +339,8 @@ class ReductSelector(SelectorMixin, _OnTables):
     Parameters
     ----------
     tolerance : float, optional
-        The held-out quality that the reduct may give up for fewer columns, by default 0.0075.
+        The held-out quality that the reduct may give up for fewer columns. By default it is
+        0.003 to 0.02, by their number.
     weights : mapping of str to float, optional
         Prior weights of columns, 1 by default. A heavier column is preferred.
 

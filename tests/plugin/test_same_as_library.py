@@ -118,7 +118,7 @@ class SameAsLibrary(Case):
         distance = f"--distance=rivers={sample('rivers.gpkg')}"
         command("fit", *training, *rasters, distance, "-o", "cli.json")
         assert rules_in("plugin.json") == rules_in("cli.json")
-        assert "Reduct:" in self.log.text and " 1. IF " in self.log.text
+        assert "Reduct:" in self.log.text and "1. IF " in self.log.text
         # Each side applies the other's model.
         command("classify", "plugin.json", "--outputs", "cf,rule,region", "-o", "b.tif")
         parameters = {

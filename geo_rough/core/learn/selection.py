@@ -43,6 +43,8 @@ class Selection:
     folds : int
         The number of folds. It is 0 if no rows were held out: the curves of a very small table
         are of its training rows, and an ensemble and rules on criteria have none.
+    tolerance : float
+        The quality that the reduct was allowed to give up.
     chosen_in : dict of str to int
         For each attribute that some fold chose, how many did.
     by_attributes : tuple of CurvePoint
@@ -63,6 +65,7 @@ class Selection:
 
     dropped: dict[str, str] = field(default_factory=dict)
     folds: int = 0
+    tolerance: float = 0.0
     chosen_in: dict[str, int] = field(default_factory=dict)
     by_attributes: tuple[CurvePoint, ...] = ()
     by_rules: tuple[CurvePoint, ...] = ()

@@ -97,8 +97,8 @@ class Settings:
         None,
         "Quality that the reduct may give up",
         "The quality that the reduct may give up for fewer attributes: 0.02 is two points. "
-        f"By default {tuning.TOLERANCE}. The textbook methods go by the dependency γ, and give up "
-        "none by default.",
+        f"By default from {tuning.TOLERANCE} to {tuning.MAX_TOLERANCE}, by the number of "
+        "attributes. The textbook methods go by the dependency γ, and give up none by default.",
         metavar="T",
         at_least=0,
         at_most=1,
@@ -154,12 +154,12 @@ class Settings:
             return self.beta
         return 0.0 if self.is_textbook else COVERING_BETA
 
-    @property
-    def reduct_tolerance(self) -> float:
-        """The tolerance that is asked for, or else the method's own."""
+    def reduct_tolerance(self, attributes: int) -> float:
+        """Return the tolerance that is asked for, or else the usual one for so many attributes."""
         if self.tolerance is not None:
             return self.tolerance
-        return 0.0 if self.is_textbook else tuning.TOLERANCE
+        usual = tuning.TOLERANCE + tuning.TOLERANCE_PER_ATTRIBUTE * attributes
+        return min(usual, tuning.MAX_TOLERANCE)
 
     @property
     def rule_limit(self) -> int:

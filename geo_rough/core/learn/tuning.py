@@ -97,8 +97,10 @@ QUALITY_POWER = 0.5
 """In quality a class of n counts as n to this power, so that a rare one is not given up lightly."""
 QUALITY_SOFTNESS = 0.5
 """A class that leads by this much counts as 73% right. That steadies quality from step to step."""
-TOLERANCE = 0.0075
-"""The quality that a reduct may give up by default. Much less is within the noise of the curve."""
+TOLERANCE = 0.003
+TOLERANCE_PER_ATTRIBUTE = 7e-5
+MAX_TOLERANCE = 0.02
+"""The default grows with the table's width: more is to be gained, and more sizes can be lucky."""
 PROBE_RULES = 15
 PROBE_RULES_PER_CLASS = 5
 ROWS_PER_PROBE_RULE = 100
@@ -112,6 +114,8 @@ CLEARLY_WORSE = 0.04
 ROWS_PER_RULE = 0.4
 LEAST_RULE_PRICE = 7e-5
 """A rule must get so many more held-out rows right, and add this much quality, to be worth it."""
+ROWS_PER_POLYGON = 20
+"""The cells of a polygon are near copies, so in that price they count as at most so many rows."""
 RULE_TOLERANCE = 0.002
 """Fewer rules are taken if they lose only this, as the rest then patch what chance left."""
 PATIENCE = 2
@@ -134,7 +138,8 @@ MIN_ENSEMBLE_RULES = 300
 ENSEMBLE_CONDITIONS = 10
 """Nobody reads these rules, so they may be as long as helps."""
 ENSEMBLE_STEP = 0.25
-"""Each rule takes this share of its best weight, which leaves work for others that differ."""
+MIN_ENSEMBLE_STEP = 0.08
+"""The share of its best weight that a rule takes. A small table, which soon overfits, gets less."""
 ENSEMBLE_ATTRIBUTES = 0.3
 """The share of the attributes that each condition is chosen from, as in a random forest."""
 ENSEMBLE_SMOOTHING = 3.0

@@ -44,7 +44,7 @@ class Validated:
         self._task = task
         self._search = Search(table, objects, task, holdout)
         self._by_attributes = self._search.attribute_steps()
-        self._reducts = smallest_within(self._by_attributes, task.settings.reduct_tolerance)
+        self._reducts = smallest_within(self._by_attributes, self._search.tolerance)
         self._is_weighted = task.settings.method == "weighted"
         self._by_rules = self._search.rule_steps(self._reducts) if self._is_weighted else []
 
@@ -102,7 +102,9 @@ class Validated:
         for trial, voters in zip(self._search.trials, chosen.voters, strict=True):
             chosen_in.update(trial.inputs(voters))
         selection = Selection(
-            by_attributes=_curve(self._by_attributes), by_rules=_curve(self._by_rules)
+            tolerance=round(self._search.tolerance, _SHARE_DIGITS + 1),
+            by_attributes=_curve(self._by_attributes),
+            by_rules=_curve(self._by_rules),
         )
         if not self.held_out:
             return selection

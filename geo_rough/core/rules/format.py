@@ -86,5 +86,5 @@ def inverse_text(rule: Rule, rules: RuleSet) -> str:
 
 def rules_text(rules: RuleSet, sentence: Callable[[Rule, RuleSet], str] = rule_text) -> str:
     """Return a numbered sentence for each rule, one to a line."""
-    width = len(str(len(rules)))
+    width = len(str(max((rule.id for rule in rules), default=0)))
     return "\n".join(f"{rule.id:>{width}}. {sentence(rule, rules)}" for rule in rules)

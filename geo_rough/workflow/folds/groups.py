@@ -18,6 +18,7 @@ from ..table.build import TrainingTable
 from ..table.cells import NO_FEATURE
 
 FOLDS = tuning.FOLDS
+_POLYGON = "training polygon"
 _HALVINGS = 5
 """So many halvings give 32 blocks."""
 _FIRST_LONE_GROUP = -(2**62)
@@ -43,6 +44,8 @@ class Folds:
     """The reason why a class cannot be validated, by its position."""
     at: Placing | None = None
     """The fold of any place, where rows are grouped by block."""
+    polygons: int = 0
+    """The number of groups, where those are training polygons."""
 
     @property
     def count(self) -> int:
@@ -114,6 +117,7 @@ def make_folds(
         method=f"{fold.max() + 1}-fold cross-validation, {how}",
         unvalidated=unvalidated,
         at=_fold_at(groups.at, keys, fold_of_group) if groups.at else None,
+        polygons=len(keys) if groups.unit == _POLYGON else 0,
     )
 
 
@@ -126,7 +130,7 @@ def _groups(backend: Backend, training_table: TrainingTable, block_size: float |
         parts = _parts(backend, training_table, ids)
         are_under_shapes = (ids != NO_FEATURE).all() and (shapes.dimensions()[ids] > 0).all()
         if are_under_shapes and block_size is None:
-            return _Groups(parts, "training polygon")
+            return _Groups(parts, _POLYGON)
     places = table.locations
     if places is not None and not np.isnan(places[:, 0]).all():
         return _block_groups(backend, places, table.crs, parts, block_size)

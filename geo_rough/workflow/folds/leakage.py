@@ -30,8 +30,8 @@ def holdout_of(backend: Backend, training_table: TrainingTable, folds: Folds) ->
     """Return the folds with the table that each of them may learn from."""
     if training_table.training.layer is None:
         # The rows of a table that was changed after it was built cannot be measured again.
-        return Holdout(folds.fold, lambda _: training_table.table)
-    return Holdout(folds.fold, Hiding(backend, training_table, folds).table)
+        return Holdout(folds.fold, lambda _: training_table.table, folds.polygons)
+    return Holdout(folds.fold, Hiding(backend, training_table, folds).table, folds.polygons)
 
 
 class Hiding:

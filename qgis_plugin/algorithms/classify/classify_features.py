@@ -22,7 +22,7 @@ class ClassifyFeatures(Algorithm):
     Boundary: the rule is less sure, or rules disagree. Partial: no rule matches, and the closest
     was used. Tick a group in the layer's legend to see either.
 
-    The log shows the attributes that mattered (the reduct) and the first rules. <b>Report</b>
+    The log shows the attributes that mattered (the reduct) and the main rules. <b>Report</b>
     says how good the result is, by testing on areas that were held out.
     """
 

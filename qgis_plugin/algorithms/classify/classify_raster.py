@@ -15,7 +15,7 @@ class ClassifyRaster(Algorithm):
     distance to, or to overlay. They need not share a CRS or a grid.
 
     <b>Classes</b> is the map, on the first raster's grid. The log shows the attributes that
-    mattered (the reduct) and the first rules.
+    mattered (the reduct) and the main rules.
 
     <b>Certainty</b> is the share of training cells on which the deciding rule was right.
 

@@ -10,7 +10,7 @@ from ...forms.form import Form
 from ...job import Work
 from ..base import PLANNING, Algorithm
 
-_NOT_WITH_CRITERIA = ("ensemble", "method", "rules")
+_NOT_WITH_CRITERIA = ("ensemble", "method", "rules", "tolerance")
 
 
 class Suitability(Algorithm):

@@ -19,7 +19,7 @@ class LearnRules(Algorithm):
     <b>Model</b> holds the rules, and remembers which files they were learned from. Apply it here,
     with the geo-rough command, or from Python.
 
-    The log shows the attributes that mattered (the reduct) and the first rules.
+    The log shows the attributes that mattered (the reduct) and the main rules.
     """
 
     key = "learnrules"

@@ -22,10 +22,13 @@ class Holdout:
         Each row's fold, or `NO_FOLD`.
     table_of : callable
         Gives the table of all the rows as it is when one fold's labels are not known.
+    polygons : int
+        The number of training polygons whose cells the rows are, or 0.
     """
 
     fold: Array
     table_of: Callable[[int], KnowledgeTable]
+    polygons: int = 0
 
     @property
     def count(self) -> int:

@@ -75,6 +75,8 @@ class Search:
     trials : list of Trial
     held_out : bool
         Whether the rows were enough to hold some out.
+    tolerance : float
+        The quality that the reduct may give up.
     """
 
     def __init__(
@@ -89,7 +91,11 @@ class Search:
         self._judges: list[Judge] = []
         self._with_differences = False
         self._sizes: list[int] = []
-        self._rule_price = max(tuning.ROWS_PER_RULE / len(objects), tuning.LEAST_RULE_PRICE)
+        self.tolerance = task.settings.reduct_tolerance(len(table.columns))
+        rows = len(objects)
+        if holdout and holdout.polygons:
+            rows = min(rows, tuning.ROWS_PER_POLYGON * holdout.polygons)
+        self._rule_price = max(tuning.ROWS_PER_RULE / rows, tuning.LEAST_RULE_PRICE)
 
         outcomes = table.outcomes()[objects]
         if not self.held_out:
@@ -131,7 +137,7 @@ class Search:
         used = [len(t.inputs(b.voters)) for t, b in zip(self.trials, boosters, strict=True)]
         self._sizes = list(_shrinking(max(*used, 1)))
         steps = [replace(step, size=self._sizes[0])]
-        hopeless = self._task.settings.reduct_tolerance + tuning.CLEARLY_WORSE
+        hopeless = self.tolerance + tuning.CLEARLY_WORSE
         for done, size in enumerate(self._sizes[1:]):
             self._task.progress.report("Choosing attributes", done / len(self._sizes))
             for trial, booster in zip(self.trials, boosters, strict=True):

@@ -129,7 +129,7 @@ def _without_covered(rules: Sequence[Rule], objects: Objects) -> list[Rule]:
 
 
 def _wang_bian(table: KnowledgeTable, task: Task) -> tuple[list[str], list[_Draft]]:
-    steps = seven_steps(table, task.priors, task.progress, task.settings.reduct_tolerance)
+    steps = seven_steps(table, task.priors, task.progress, task.settings.tolerance or 0)
     # With no consistent row the reduct is empty, yet possible rules need conditions.
     reduct = steps.reduct or table.attributes
     certain = _row_drafts(steps.consistent, [row.chosen or reduct for row in steps.rows])

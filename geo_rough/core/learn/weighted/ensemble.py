@@ -46,13 +46,14 @@ def _small_steps(binned: Binned, names: Sequence[str], task: Task) -> list[Voter
     hopes = (binned.totals > 0) * float(len(binned))
     voters = []
     tries = min(tuning.ENSEMBLE_RULES, max(len(binned), tuning.MIN_ENSEMBLE_RULES))
+    step = max(tuning.ENSEMBLE_STEP * tries / tuning.ENSEMBLE_RULES, tuning.MIN_ENSEMBLE_STEP)
     for _ in task.progress.watch(range(tries), "Learning rules", tries, every=10):
         chances = np.sqrt(hopes)
         code = generator.choice(len(chances), p=chances / chances.sum())
         voter = grower.grow(code, *loss.slopes(code), tuning.ENSEMBLE_CONDITIONS)
         weight, gain = loss.best_weight(voter) if voter else (0.0, 0.0)
         if voter and weight > 0 and gain > 0:
-            voter.weight = tuning.ENSEMBLE_STEP * weight
+            voter.weight = step * weight
             loss.add(voter, voter.weight)
             # The rows of thousands of rules would take much memory, and are found again anyway.
             voters.append(replace(voter, rows=NO_ROWS))
