@@ -24,10 +24,10 @@ def noisy_table(rows, seed=0):
 def _fitting(options):
     heading("Fitting a noisy table", "rows", "ours, s", "forest, s", "rules", "ours", "forest")
     test = noisy_table(20_000, 1)
-    for rows in (1_000, 10_000, 100_000, 1_000_000)[: 3 if options.quick else 4]:
+    for rows in (1_000, 50_000, 100_000, 1_000_000)[: 3 if options.quick else 4]:
         train = noisy_table(rows)
-        repeats = 3 if rows < 100_000 else 1
-        seconds, model = timed(lambda t=train: gr.fit(t, "use"), 3)
+        repeats = 3 if rows < 50_000 else 1
+        seconds, model = timed(lambda t=train: gr.fit(t, "use"), repeats)
         # A forest of 100 trees on a million rows would fill memory.
         trees = 100 if rows <= 100_000 else 10
         forest = RandomForestClassifier(trees, n_jobs=-1, random_state=0)

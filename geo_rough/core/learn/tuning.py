@@ -9,7 +9,7 @@ MAX_ROWS = 24_000
 """Weighted rules are grown on at most this many rows and counted on all, so time is linear."""
 MIN_ROWS_PER_CLASS = 300
 """A sample keeps this many rows of each class, so that a rare class is not sampled away."""
-CLASS_WEIGHT_POWER = 0.15
+CLASS_WEIGHT_POWER = 0.3
 """A row of a class of n weighs n to minus this. It lifts rare classes at no cost in accuracy."""
 FEW_ATTRIBUTES = 20
 """Up to this many are searched for sharp steps, and on all their bins. More would take long."""
@@ -111,7 +111,7 @@ MANY_ATTRIBUTES = 45
 """Each step keeps this share of the attributes, or of many its square. Finer steps are noise."""
 CLEARLY_WORSE = 0.04
 """Dropping ends this far below the best quality and the tolerance, as it does not come back."""
-ROWS_PER_RULE = 0.4
+ROWS_PER_RULE = 0.3
 LEAST_RULE_PRICE = 7e-5
 """A rule must get so many more held-out rows right, and add this much quality, to be worth it."""
 ROWS_PER_POLYGON = 20
