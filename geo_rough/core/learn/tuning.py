@@ -81,7 +81,7 @@ POLISH_SHARE = 0.25
 FEW_RULES = 15
 """Up to this many, a fold's rules are polished too, or a simple truth would seem to need more."""
 TWINS = 0.85
-"""Of two rules that share an attribute and this much of their rows, one goes. It reads the same."""
+"""Of two rules on the same attributes that share this much of their rows, one goes."""
 WEIGHT_STEPS = 4
 """The steps of each fit of all weights. They start from the last weights, so few are enough."""
 FINAL_WEIGHT_STEPS = 40

@@ -171,4 +171,6 @@ def test_no_two_rules_say_nearly_the_same():
     rules = learn(table).rules
     for one, other in combinations(rules, 2):
         rows = np.array([matches(one, table), matches(other, table)])
-        assert one.named != other.named or rows.all(axis=0).sum() < 0.85 * rows.any(axis=0).sum()
+        tested = [{c.attribute for c in rule.conditions} for rule in (one, other)]
+        if one.named == other.named and (tested[0] <= tested[1] or tested[1] <= tested[0]):
+            assert rows.all(axis=0).sum() < 0.85 * rows.any(axis=0).sum()

@@ -121,7 +121,9 @@ def _without_twins(pairs: Sequence[tuple[Rule, Voter]], rows: int) -> list[tuple
 
 
 def _are_twins(voter: Voter, is_matched: Array, other: Voter) -> bool:
-    if voter.code != other.code or voter.term.keys().isdisjoint(other.term):
+    # A rule on other attributes is a second opinion, however alike its training rows are.
+    is_nested = voter.term.keys() <= other.term.keys() or other.term.keys() <= voter.term.keys()
+    if voter.code != other.code or not is_nested:
         return False
     fewer, more = sorted([len(voter.rows), len(other.rows)])
     if fewer < tuning.TWINS * more:
