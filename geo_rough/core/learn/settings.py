@@ -98,7 +98,8 @@ class Settings:
         "Quality that the reduct may give up",
         "The quality that the reduct may give up for fewer attributes: 0.02 is two points. "
         f"By default from {tuning.TOLERANCE} to {tuning.MAX_TOLERANCE}, by the number of "
-        "attributes. The textbook methods go by the dependency γ, and give up none by default.",
+        "attributes and of training polygons. The textbook methods go by the dependency γ, and "
+        "give up none by default.",
         metavar="T",
         at_least=0,
         at_most=1,
@@ -154,11 +155,14 @@ class Settings:
             return self.beta
         return 0.0 if self.is_textbook else COVERING_BETA
 
-    def reduct_tolerance(self, attributes: int) -> float:
-        """Return the tolerance that is asked for, or else the usual one for so many attributes."""
+    def reduct_tolerance(self, attributes: int, polygons: int) -> float:
+        """Return the tolerance that is asked for, or else the usual one for such training data."""
         if self.tolerance is not None:
             return self.tolerance
         usual = tuning.TOLERANCE + tuning.TOLERANCE_PER_ATTRIBUTE * attributes
+        if polygons:
+            # A difference of less than one polygon is chance.
+            usual = max(usual, 1 / polygons)
         return min(usual, tuning.MAX_TOLERANCE)
 
     @property

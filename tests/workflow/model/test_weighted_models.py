@@ -161,6 +161,12 @@ def test_a_run_with_a_report_searches_once_and_gives_what_fit_and_assess_give(mo
     assert job.assessment.overall_accuracy == gr.assess(*LAND_COVER).overall_accuracy
 
 
+def test_the_default_tolerance_is_at_least_one_polygons_share():
+    assert gr.fit(*LAND_COVER).record.selection.tolerance == pytest.approx(1 / 84, abs=1e-5)
+    assert gr.fit(*LAND_COVER, tolerance=0).record.selection.tolerance == 0
+    assert gr.fit(plots(), "cover").record.selection.tolerance < 0.004
+
+
 def test_one_polygon_for_each_class_is_enough_to_learn():
     values = np.random.default_rng(0).integers(0, 100, (2, 30, 30)).astype("uint16")
     values[0, :, 15:] += 500

@@ -91,10 +91,11 @@ class Search:
         self._judges: list[Judge] = []
         self._with_differences = False
         self._sizes: list[int] = []
-        self.tolerance = task.settings.reduct_tolerance(len(table.columns))
+        polygons = holdout.polygons if holdout else 0
+        self.tolerance = task.settings.reduct_tolerance(len(table.columns), polygons)
         rows = len(objects)
-        if holdout and holdout.polygons:
-            rows = min(rows, tuning.ROWS_PER_POLYGON * holdout.polygons)
+        if polygons:
+            rows = min(rows, tuning.ROWS_PER_POLYGON * polygons)
         self._rule_price = max(tuning.ROWS_PER_RULE / rows, tuning.LEAST_RULE_PRICE)
 
         outcomes = table.outcomes()[objects]
