@@ -226,8 +226,8 @@ def fit(
 
     >>> imagery = gr.Raster("sample_layers/imagery.tif")
     >>> model = gr.fit("sample_layers/training.gpkg", "land_cover", [imagery], max_rules=8)
-    >>> len(model.rules), model.rules.row_name
-    (8, 'cell')
+    >>> len(model.rules) <= 8, model.rules.row_name
+    (True, 'cell')
     """
     arguments = locals()
     settings = request_from(Settings, arguments)

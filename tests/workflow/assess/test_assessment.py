@@ -112,7 +112,8 @@ def test_a_class_in_one_polygon_is_not_validated():
 
 
 def test_a_sweep_trades_rules_for_accuracy():
-    sweep = gr.assess(*PARCELS, sweep=True).to_frame("sweep")
+    polygons = SAMPLES / "training.gpkg"
+    sweep = gr.assess(polygons, "land_cover", IMAGERY, sweep=True).to_frame("sweep")
     assert sweep.rules.is_monotonic_increasing
     assert sweep.accuracy.iloc[-1] > sweep.accuracy.iloc[0]
     sweep = gr.assess(*PARCELS, sweep=True, method="covering").to_frame("sweep")
