@@ -1,5 +1,6 @@
 """How good predictions are. An unclassified row counts as wrong, and NaN means undefined."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,7 +68,8 @@ class Confusion:
     def kappa(self) -> float:
         """Cohen's kappa: how much of the way from chance agreement to full agreement is made."""
         total = self.counts.sum()
-        chance = (self.true / total) @ (self.assigned / total)
+        # An exact sum, unlike a dot product, is the same with every linear algebra library.
+        chance = math.fsum((self.true / total) * (self.assigned / total))
         return float(_ratio(np.array(self.overall - chance), np.array(1 - chance)))
 
     @property

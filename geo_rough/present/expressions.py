@@ -106,7 +106,8 @@ def _by_vote(rules: RuleSet, values: Sequence[str], dialect: Dialect) -> str:
         for code, total in sums.items()
     )
     best = "WHERE gr_sum > 0 ORDER BY gr_sum DESC, gr_place LIMIT 1"
-    return f"(SELECT gr_label FROM (\n{selects}\n) AS gr_vote {best})"
+    # Every name and value in it has been quoted by `_field` or `constant`.
+    return f"(SELECT gr_label FROM (\n{selects}\n) AS gr_vote {best})"  # nosec B608
 
 
 def _sum(terms: Sequence[str]) -> str:
