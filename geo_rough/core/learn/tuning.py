@@ -98,7 +98,7 @@ QUALITY_POWER = 0.5
 QUALITY_SOFTNESS = 0.5
 """A class that leads by this much counts as 73% right. That steadies quality from step to step."""
 TOLERANCE = 0.003
-TOLERANCE_PER_ATTRIBUTE = 7e-5
+TOLERANCE_PER_ATTRIBUTE = 1.3e-4
 MAX_TOLERANCE = 0.02
 """The default grows with the table's width: more is to be gained, and more sizes can be lucky."""
 PROBE_RULES = 15
@@ -111,7 +111,7 @@ MANY_ATTRIBUTES = 45
 """Each step keeps this share of the attributes, or of many its square. Finer steps are noise."""
 CLEARLY_WORSE = 0.04
 """Dropping ends this far below the best quality and the tolerance, as it does not come back."""
-ROWS_PER_RULE = 0.3
+ROWS_PER_RULE = 0.4
 LEAST_RULE_PRICE = 7e-5
 """A rule must get so many more held-out rows right, and add this much quality, to be worth it."""
 ROWS_PER_POLYGON = 20
