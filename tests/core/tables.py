@@ -1,5 +1,6 @@
 """Small tables, and the definitions worked out by brute force."""
 
+import sqlite3
 from collections import Counter, defaultdict
 from fractions import Fraction
 from itertools import combinations
@@ -15,6 +16,7 @@ from geo_rough.core.rough.table import KnowledgeTable
 from geo_rough.core.rules.compile import rule_base
 from geo_rough.core.rules.parse import read_sentences
 from geo_rough.core.rules.rule import Interval
+from geo_rough.present.expressions import case_expression
 
 
 def table_of(decision, counts=None, **columns):
@@ -135,3 +137,14 @@ def slanted(seed, rows, rare=0.0, columns=4):
     values = np.random.RandomState(seed).normal(size=(columns + 1, rows))
     labels = values[:-1].sum(axis=0) + values[-1] / 2 > rare
     return table_of(labels, **dict(zip("abcdefgh", values[:-1], strict=False)))
+
+
+def classes_by_sql(rules, table):
+    database = sqlite3.connect(":memory:")
+    database.execute(f"CREATE TABLE t ({', '.join(table.columns)})")
+    columns = [column.to_list() for column in table.columns.values()]
+    places = ", ".join("?" * len(columns))
+    database.executemany(f"INSERT INTO t VALUES ({places})", zip(*columns, strict=True))
+    labels = [row[0] for row in database.execute(f"SELECT {case_expression(rules, 'sql')} FROM t")]
+    database.close()
+    return labels

@@ -13,6 +13,7 @@ from ..rough.table import KnowledgeTable
 from ..rules.rule import CategoryScale, OneOf, Rule, RuleSet
 from ..rules.scales import scale_of, used_scales, with_cuts_of
 from .allocation import at_observed_rates
+from .binned import class_totals
 
 Learn: TypeAlias = Callable[[KnowledgeTable], RuleSet]
 
@@ -82,5 +83,4 @@ def _rules_of_part(part: KnowledgeTable, learn: Learn) -> list[Rule]:
 
 
 def _class_counts(table: KnowledgeTable) -> tuple[int, ...]:
-    counts = np.bincount(table.outcomes(), table.counts, len(table.classes))
-    return tuple(counts.astype(np.int64).tolist())
+    return tuple(class_totals(table).tolist())

@@ -1,6 +1,5 @@
 """The weighted vote, against its definition."""
 
-import sqlite3
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +12,8 @@ from geo_rough.core.predict.first_match import PARTIAL, POSITIVE
 from geo_rough.core.predict.infer import Reasoner
 from geo_rough.core.rules.format import rules_text
 from geo_rough.errors import InputError
-from geo_rough.present.expressions import case_expression
 
-from ..tables import matches, parse, table_of
+from ..tables import classes_by_sql, matches, parse, table_of
 
 
 def random_rules(seed, count):
@@ -76,12 +74,7 @@ def test_the_weightiest_match_of_the_greatest_sum_decides(monkeypatch, count, wi
 def test_sql_gives_the_same_class_even_where_sums_tie(count):
     rules = random_rules(count, count)
     table = random_rows(count)
-    database = sqlite3.connect(":memory:")
-    database.execute("CREATE TABLE t (a, b, c)")
-    columns = [column.to_list() for column in table.columns.values()]
-    database.executemany("INSERT INTO t VALUES (?, ?, ?)", zip(*columns, strict=True))
-    labels = [row[0] for row in database.execute(f"SELECT {case_expression(rules, 'sql')} FROM t")]
-    database.close()
+    labels = classes_by_sql(rules, table)
     codes = Classifier(rules, partial=False).predict(table.columns)
     assert labels == Column(codes, rules.classes).to_list()
 

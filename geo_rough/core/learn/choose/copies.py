@@ -52,16 +52,14 @@ def _is_constant(column: Column) -> bool:
 
 
 def _is_copy(column: Column, other: Column) -> bool:
-    if not np.array_equal(np.sort(column.missing), np.sort(other.missing)):
-        return False
     return bool(np.array_equal(_pattern(column), _pattern(other)))
 
 
 def _pattern(column: Column) -> Array:
-    """Return codes that are the same for a column and for any copy of it."""
+    """Return codes that are the same for a column and for any copy of it. Missing is -1."""
     known = ~column.missing
-    codes = column.take(known).as_categories().values if column.categories else None
-    if codes is not None:
+    if column.categories:
+        codes = column.take(known).as_categories().values
         codes = first_rows(codes)[codes] if len(codes) else codes
     else:
         codes = column.take(known).codes()

@@ -83,7 +83,6 @@ class Search:
         self, table: KnowledgeTable, objects: Array, task: Task, holdout: Holdout | None
     ) -> None:
         self._table = table
-        self._objects = objects
         self._task = task
         self._quiet_task = task.quiet()
         self.held_out = len(objects) >= tuning.MIN_ROWS_TO_HOLD_OUT

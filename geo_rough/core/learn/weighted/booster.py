@@ -144,7 +144,7 @@ class Booster:
     def reliance(self) -> dict[str, float]:
         """Return how much the rules lean on each attribute that they test.
 
-        A rule's worth is shared among its conditions, by how far each narrows its rows.
+        A rule's worth and weight are shared equally among its attributes, times their preference.
         """
         reliance: dict[str, float] = {}
         for voter in self.voters:
