@@ -155,15 +155,12 @@ class Settings:
             return self.beta
         return 0.0 if self.is_textbook else COVERING_BETA
 
-    def reduct_tolerance(self, attributes: int, polygons: int) -> float:
-        """Return the tolerance that is asked for, or else the usual one for such training data."""
+    def reduct_tolerance(self, attributes: int, chance: float) -> float:
+        """Return the tolerance that is asked for, or else the usual one, or `chance` if more."""
         if self.tolerance is not None:
             return self.tolerance
         usual = tuning.TOLERANCE + tuning.TOLERANCE_PER_ATTRIBUTE * attributes
-        if polygons:
-            # A difference of less than one polygon is chance.
-            usual = max(usual, 1 / polygons)
-        return min(usual, tuning.MAX_TOLERANCE)
+        return min(max(usual, chance), tuning.MAX_TOLERANCE)
 
     @property
     def rule_limit(self) -> int:

@@ -44,7 +44,8 @@ class Validated:
         self._task = task
         self._search = Search(table, objects, task, holdout)
         self._by_attributes = self._search.attribute_steps()
-        self._reducts = smallest_within(self._by_attributes, self._search.tolerance)
+        self._tolerance = self._search.tolerance(self._by_attributes)
+        self._reducts = smallest_within(self._by_attributes, self._tolerance)
         self._is_weighted = task.settings.method == "weighted"
         self._by_rules = self._search.rule_steps(self._reducts) if self._is_weighted else []
 
@@ -102,7 +103,7 @@ class Validated:
         for trial, voters in zip(self._search.trials, chosen.voters, strict=True):
             chosen_in.update(trial.inputs(voters))
         selection = Selection(
-            tolerance=round(self._search.tolerance, _SHARE_DIGITS + 1),
+            tolerance=round(self._tolerance, _SHARE_DIGITS + 1),
             by_attributes=_curve(self._by_attributes),
             by_rules=_curve(self._by_rules),
         )

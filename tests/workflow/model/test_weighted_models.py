@@ -173,3 +173,15 @@ def test_one_polygon_for_each_class_is_enough_to_learn():
     write_raster("scene.tif", values, names=["signal", "noise"])
     training = layer([shapely.box(0, 0, 120, 300), shapely.box(180, 0, 300, 300)], cover=["a", "b"])
     assert gr.fit(training, "cover", [gr.Raster("scene.tif")]).reduct == ["signal"]
+
+
+def test_few_polygons_do_not_excuse_errors_where_the_best_makes_none():
+    values = np.random.default_rng(0).normal(0, 1, (2, 20, 120)).astype("float32")
+    values[0, :, 60:] += 4.5
+    values[1, :, 60:] += 50
+    write_raster("scene.tif", values, names=["overlapping", "apart"])
+    boxes = [shapely.box(west, 0, west + 100, 200) for west in range(0, 1200, 100)]
+    training = layer(boxes, cover=["a"] * 6 + ["b"] * 6)
+    model = gr.fit(training, "cover", [gr.Raster("scene.tif")])
+    assert model.record.selection.tolerance < 0.01
+    assert model.record.accuracy == 1

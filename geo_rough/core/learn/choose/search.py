@@ -75,8 +75,6 @@ class Search:
     trials : list of Trial
     held_out : bool
         Whether the rows were enough to hold some out.
-    tolerance : float
-        The quality that the reduct may give up.
     """
 
     def __init__(
@@ -90,11 +88,10 @@ class Search:
         self._judges: list[Judge] = []
         self._with_differences = False
         self._sizes: list[int] = []
-        polygons = holdout.polygons if holdout else 0
-        self.tolerance = task.settings.reduct_tolerance(len(table.columns), polygons)
+        self._polygons = holdout.polygons if holdout else 0
         rows = len(objects)
-        if polygons:
-            rows = min(rows, tuning.ROWS_PER_POLYGON * polygons)
+        if self._polygons:
+            rows = min(rows, tuning.ROWS_PER_POLYGON * self._polygons)
         self._rule_price = max(tuning.ROWS_PER_RULE / rows, tuning.LEAST_RULE_PRICE)
 
         outcomes = table.outcomes()[objects]
@@ -137,15 +134,25 @@ class Search:
         used = [len(t.inputs(b.voters)) for t, b in zip(self.trials, boosters, strict=True)]
         self._sizes = list(_shrinking(max(*used, 1)))
         steps = [replace(step, size=self._sizes[0])]
-        hopeless = self.tolerance + tuning.CLEARLY_WORSE
         for done, size in enumerate(self._sizes[1:]):
             self._task.progress.report("Choosing attributes", done / len(self._sizes))
             for trial, booster in zip(self.trials, boosters, strict=True):
                 trial.shrink(booster, size)
             steps.append(self._step(size, boosters))
+            hopeless = self.tolerance(steps) + tuning.CLEARLY_WORSE
             if steps[-1].score.quality < max(step.score.quality for step in steps) - hopeless:
                 break
         return steps
+
+    def tolerance(self, steps: Sequence[Step]) -> float:
+        """Return the quality that the reduct may give up against the best of these steps."""
+        chance = 0.0
+        if self._polygons:
+            # One polygon's difference is chance, unless the best makes hardly any errors.
+            best = max(step.score.quality for step in steps)
+            standard_error = math.sqrt(max(best * (1 - best), 0) / self._polygons)
+            chance = min(1 / self._polygons, standard_error)
+        return self._task.settings.reduct_tolerance(len(self._table.columns), chance)
 
     def reduct_of(self, trial: Trial, size: int) -> list[str]:
         """Return what another trial may test once it has taken the same steps down to a size."""
